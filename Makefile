@@ -1,0 +1,59 @@
+# `make` builds p2pbench and links each benchmark's name to it. It installs nothing.
+
+MPICC  ?= mpicc
+CFLAGS ?= -O2 -g
+BUILD  ?= build
+# Where the binary and its links go.
+BIN    ?= .
+
+.PHONY: all clean unit-tests
+all:
+
+include mk/features.mk
+
+BENCHMARKS := $(basename $(notdir $(wildcard pt2pt/*.c patterns/*.c)))
+SOURCES    := $(filter-out $(UNUSED_SOURCES),$(wildcard common/*/*.c pt2pt/*.c patterns/*.c))
+OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o)
+LIBRARY    := $(BUILD)/libp2pbench.a
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+
+WARNINGS    := -Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wstrict-prototypes \
+               -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings -Wno-format-truncation
+ALL_CFLAGS  := -std=c11 -D_GNU_SOURCE -pthread -Icommon $(WARNINGS) $(FEATURE_CFLAGS) \
+               $(CPPFLAGS) $(CFLAGS)
+ALL_LDFLAGS := -pthread $(CFLAGS) $(LDFLAGS)
+ALL_LIBS    := $(FEATURE_LIBS) -ldl -lrt -lm $(LDLIBS)
+
+all: $(BIN)/p2pbench $(BENCHMARKS:%=$(BIN)/%)
+
+$(BIN)/p2pbench: $(BUILD)/common/cli/main.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(MPICC) $(ALL_LDFLAGS) -o $@ $^ $(ALL_LIBS)
+	@echo 'Built $@ with $(FEATURE_SUMMARY)'
+
+$(BENCHMARKS:%=$(BIN)/%): | $(BIN)/p2pbench
+	ln -sf p2pbench $@
+
+$(LIBRARY): $(filter-out %/main.o,$(OBJECTS))
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo '  CC $<'
+	@$(MPICC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Rewritten only when it changes, so that another MPI or other flags rebuild everything.
+$(BUILD)/settings: export SETTINGS = $(shell command -v $(MPICC)) $(ALL_CFLAGS) $(ALL_LIBS)
+$(BUILD)/settings: check-requirements
+	@mkdir -p $(@D)
+	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
+
+unit-tests: $(UNIT_TESTS)
+$(UNIT_TESTS): %: %.o $(LIBRARY)
+	@$(MPICC) $(ALL_LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs cmocka) $(ALL_LIBS)
+
+clean:
+	rm -rf $(BUILD) $(BIN)/p2pbench $(BENCHMARKS:%=$(BIN)/%)
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

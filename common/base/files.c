@@ -1,0 +1,93 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+
+enum { BUFFER_BYTES = 2 * MAX_LINE_BYTES };
+
+bool lines_open(Lines *lines, const char *path, Error *error)
+{
+    *lines = (Lines){.path = path, .file = fopen(path, "r")};
+    if (!lines->file)
+        return refuse(error, "cannot read %s: %s", path, strerror(errno));
+    lines->buffer = allocate(BUFFER_BYTES + 1, 1);
+    return true;
+}
+
+/* Keeps a longest line and its ending ahead in the buffer, while the file lasts. */
+static bool refill(Lines *lines, Error *error)
+{
+    size_t unread = lines->filled - lines->next;
+    if (unread > MAX_LINE_BYTES + 1 || feof(lines->file))
+        return true;
+    memmove(lines->buffer, lines->buffer + lines->next, unread);
+    lines->next = 0;
+    lines->filled = unread + fread(lines->buffer + unread, 1, BUFFER_BYTES - unread, lines->file);
+    lines->buffer[lines->filled] = '\0';
+    return !ferror(lines->file) ||
+           refuse(error, "cannot read %s: %s", lines->path, strerror(errno));
+}
+
+static bool take_line(Lines *lines, Error *error)
+{
+    char *line = lines->buffer + lines->next;
+    size_t length = strcspn(line, "\r\n");
+    lines->number++;
+    lines->ended = line[length] != '\0';
+    if (length > MAX_LINE_BYTES)
+        return refuse(error, "the line is longer than %d bytes", MAX_LINE_BYTES);
+    if (!lines->ended && lines->next + length < lines->filled)
+        return refuse(error, "this is not UTF-8 text; if it is UTF-16 or a workbook, save it as "
+                             "UTF-8 text");
+    lines->next += length + lines->ended + (line[length] == '\r' && line[length + 1] == '\n');
+    line[length] = '\0';
+    lines->line = text_skip_mark(line);
+    return true;
+}
+
+bool lines_next(Lines *lines, Error *error)
+{
+    lines->failed = !refill(lines, error);
+    if (lines->failed || lines->next == lines->filled)
+        return false;
+    lines->failed = !take_line(lines, error);
+    return !lines->failed || lines_blame(lines, error);
+}
+
+bool lines_blame(const Lines *lines, Error *error)
+{
+    error_add_context(error, "%s, line %zu", lines->path, lines->number);
+    return false;
+}
+
+void lines_close(Lines *lines)
+{
+    fclose(lines->file);
+    free(lines->buffer);
+}
+
+bool make_folders(const char *path, Error *error)
+{
+    char *prefix = text_format("%s/", path);
+    bool ok = true;
+    for (char *slash = prefix; ok && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        ok = mkdir(prefix, 0777) == 0 || errno == EEXIST ||
+             refuse(error, "cannot create %s: %s", prefix, strerror(errno));
+        *slash = '/';
+    }
+    free(prefix);
+    struct stat status;
+    return ok && ((stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+                  refuse(error, "'%s' is not a folder", path));
+}
+
+bool close_written(FILE *file, const char *path, Error *error)
+{
+    bool lost = ferror(file);
+    return (fclose(file) == 0 && !lost) ||
+           fail(error, "cannot write %s: %s", path, strerror(errno));
+}

@@ -1,0 +1,121 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static char *format_arguments(const char *format, va_list arguments)
+{
+    char *text;
+    return must_have(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_copy(const char *text)
+{
+    return must_have(strdup(text));
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_arguments(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *tail = format_arguments(format, arguments);
+    va_end(arguments);
+
+    size_t length = *text ? strlen(*text) : 0, added = strlen(tail) + 1;
+    *text = must_have(realloc(*text, length + added));
+    memcpy(*text + length, tail, added);
+    free(tail);
+}
+
+static bool is_plain_word(const char *word)
+{
+    for (const char *c = word; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("%+,-./:=@_", *c))
+            return false;
+    return *word != '\0';
+}
+
+void text_append_word(char **text, const char *word)
+{
+    const char *quote = is_plain_word(word) ? "" : "'";
+    text_append(text, "%s%s", *text ? " " : "", quote);
+    for (const char *mark; (mark = strchr(word, '\'')); word = mark + 1)
+        text_append(text, "%.*s'\\''", (int)(mark - word), word);
+    text_append(text, "%s%s", word, quote);
+}
+
+char *text_as_utf8(const char *text)
+{
+    char *copy = text_copy(text), *next = copy, scratch[256];
+    iconv_t checker = iconv_open("UTF-8", "UTF-8");
+    for (size_t left = strlen(copy); left > 0;) {
+        char *out = scratch;
+        size_t room = sizeof scratch;
+        if (iconv(checker, &next, &left, &out, &room) == (size_t)-1 && out == scratch) {
+            *next++ = '?';
+            left--;
+        }
+    }
+    iconv_close(checker);
+    return copy;
+}
+
+char *text_trim(char *text)
+{
+    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]); end--)
+        end[-1] = '\0';
+    while (isspace((unsigned char)*text))
+        text++;
+    return text;
+}
+
+char *text_skip_mark(char *text)
+{
+    return text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+int text_position(const char *const *list, const char *text)
+{
+    for (int i = 0; list[i]; i++)
+        if (text_equal(list[i], text))
+            return i;
+    return -1;
+}
+
+size_t texts_intern(Texts *texts, const char *text)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        if (text_equal(texts->items[i], text))
+            return i;
+    array_push(*texts, text_copy(text));
+    return texts->count - 1;
+}
+
+void texts_free(Texts *texts)
+{
+    array_each (char *, text, *texts)
+        free(*text);
+    array_free(*texts);
+}

@@ -1,0 +1,6 @@
+#ifndef P2PBENCH_BASE_VERSION_H
+#define P2PBENCH_BASE_VERSION_H
+
+#define P2PBENCH_VERSION "0.1.0"
+
+#endif
