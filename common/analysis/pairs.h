@@ -1,0 +1,29 @@
+/* The pair matrix: which hosts or links are slower than the rest. */
+#ifndef P2PBENCH_ANALYSIS_PAIRS_H
+#define P2PBENCH_ANALYSIS_PAIRS_H
+
+#include "analysis/findings.h"
+#include "analysis/sizes.h"
+
+typedef struct {
+    int64_t bytes;
+    RankPair pair; /* first < second */
+    double median_ns;
+    double ratio;     /* to the typical pair at this size: the one at the lower quartile */
+    double retest_ns; /* the median when it ran alone, or NAN */
+    bool slow;
+} PairTime;
+
+typedef ARRAY(PairTime) PairTimes; /* by size, then by pair; empty unless work.by_pair */
+
+PairTimes pairs_summarize(const Run *run);
+
+/* Appends the few pairs worth running alone, all at one size: the slowest, then a typical one as
+ * their control. Nothing if there is only one pair. */
+void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests);
+
+const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair); /* or NULL */
+
+void pairs_add_findings(const Run *run, const PairTimes *pairs, Findings *findings);
+
+#endif

@@ -1,0 +1,44 @@
+/* Trials summed up by size, and the rule that says which of them stalled. */
+#ifndef P2PBENCH_ANALYSIS_SIZES_H
+#define P2PBENCH_ANALYSIS_SIZES_H
+
+#include "analysis/statistics.h"
+#include "model/run.h"
+
+/* With fewer trials, the 99th percentile is just the slowest. */
+#define TRIALS_FOR_P99 100
+
+/* A figure that is unknown or does not apply is NAN; for a log, that is most of them. */
+typedef struct {
+    int64_t bytes;
+    double trials, stalls; /* whole numbers */
+    double min_ns, median_ns, mean_ns, p99_ns, max_ns;
+    Interval median_interval_ns;
+    double bandwidth_mb_s, messages_per_s, algbw_gb_s, busbw_gb_s;
+
+    double base_ns;                 /* what a healthy trial should take */
+    double threshold_ns;            /* a trial that took longer stalled */
+    double ordinary_ns, stalled_ns; /* the medians of the two modes */
+
+    int passes;
+    Interval pass_medians_ns; /* the fastest and the slowest pass */
+} SizeSummary;
+
+typedef ARRAY(SizeSummary) SizeSummaries; /* ascending */
+
+/* The sizes of the main experiment, or of a log, with their stalls counted. */
+SizeSummaries sizes_summarize(const Run *run);
+
+/* The sizes of another experiment, not judged for stalls. Empty if the run has none by that name.
+ */
+SizeSummaries sizes_of_experiment(const Run *run, const char *name);
+
+const SizeSummary *sizes_find(const SizeSummaries *sizes, int64_t bytes); /* or NULL */
+
+/* False for warm-up trials and for those of other experiments. */
+bool trial_stalled(const SizeSummaries *sizes, const Trial *trial);
+
+/* The median if it is known, else the mean, which is all that most logs give. */
+double size_typical_ns(const SizeSummary *size);
+
+#endif

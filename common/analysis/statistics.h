@@ -1,0 +1,27 @@
+/* Rank-based statistics. They assume nothing about the shape of a distribution, which suits times
+ * with two modes and a long tail. */
+#ifndef P2PBENCH_ANALYSIS_STATISTICS_H
+#define P2PBENCH_ANALYSIS_STATISTICS_H
+
+#include "base/array.h"
+
+typedef struct {
+    double low, high;
+} Interval;
+
+void reals_sort(Reals *values);
+
+/* These take ascending values, and give NAN for none. */
+double median_of(const double *sorted, size_t count);
+
+/* The smallest value that at least `share` of all are no greater than (the nearest rank). */
+double percentile_of(const double *sorted, size_t count, double share);
+
+/* Two of the values that enclose the true median with at least 95 % confidence, if the values are
+ * independent. NAN for fewer than six. */
+Interval median_interval(const double *sorted, size_t count);
+
+/* Sorts, then takes the median. */
+double reals_median(Reals *values);
+
+#endif
