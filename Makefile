@@ -13,7 +13,7 @@ include mk/features.mk
 
 BENCHMARKS := $(basename $(notdir $(wildcard pt2pt/*.c patterns/*.c)))
 SOURCES    := $(filter-out $(UNUSED_SOURCES),$(wildcard common/*/*.c pt2pt/*.c patterns/*.c))
-OBJECTS    := $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS     = $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY    := $(BUILD)/libp2pbench.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 
@@ -23,6 +23,9 @@ ALL_CFLAGS  := -std=c11 -D_GNU_SOURCE -pthread -Icommon $(WARNINGS) $(FEATURE_CF
                $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS := -pthread $(CFLAGS) $(LDFLAGS)
 ALL_LIBS    := $(FEATURE_LIBS) -ldl -lrt -lm $(LDLIBS)
+
+# The other parts see the variables above, and may add to SOURCES, OBJECTS and the flags.
+include $(filter-out mk/features.mk,$(wildcard mk/*.mk))
 
 all: $(BIN)/p2pbench $(BENCHMARKS:%=$(BIN)/%)
 

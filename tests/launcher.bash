@@ -1,0 +1,26 @@
+# Sourced by the scripts that start MPI jobs. MPIRUN names the launcher of the MPI in use.
+
+MPIRUN=${MPIRUN:-mpirun}
+
+# The launcher that belongs to a compiler wrapper: mpicc.mpich has mpirun.mpich beside it.
+launcher_of() {
+    local wrapper name
+    wrapper=$(command -v "$1") || return
+    name=${wrapper##*/}
+    command -v "${wrapper%/*}/${name/mpicc/mpirun}" || command -v mpirun || command -v mpiexec
+}
+
+# Prints openmpi, mpich or other for a launcher.
+mpi_family() {
+    case $("${1:-$MPIRUN}" --version 2>&1) in
+    *'Open MPI'* | *OpenRTE*) echo openmpi ;;
+    *HYDRA*) echo mpich ;;
+    *) echo other ;;
+    esac
+}
+
+# Sets the array LAUNCHER to a command that also starts ranks as root, and more of them than cores.
+prepare_launcher() {
+    LAUNCHER=("$MPIRUN")
+    [[ $(mpi_family "$MPIRUN") != openmpi ]] || LAUNCHER+=(--allow-run-as-root --oversubscribe)
+}
