@@ -1,4 +1,5 @@
 # `make` builds p2pbench and links each benchmark's name to it. It installs nothing.
+# docs/install.md describes the variables and the other targets, which are under mk/.
 
 MPICC  ?= mpicc
 CFLAGS ?= -O2 -g
@@ -6,7 +7,7 @@ BUILD  ?= build
 # Where the binary and its links go.
 BIN    ?= .
 
-.PHONY: all clean unit-tests
+.PHONY: all clean
 all:
 
 include mk/features.mk
@@ -23,6 +24,15 @@ ALL_CFLAGS  := -std=c11 -D_GNU_SOURCE -pthread -Icommon $(WARNINGS) $(FEATURE_CF
                $(CPPFLAGS) $(CFLAGS)
 ALL_LDFLAGS := -pthread $(CFLAGS) $(LDFLAGS)
 ALL_LIBS    := $(FEATURE_LIBS) -ldl -lrt -lm $(LDLIBS)
+
+# For recipes: a library for LD_PRELOAD from one source, and a script's view of this build.
+define LINK_PRELOAD
+@mkdir -p $(@D)
+@echo '  CC $<'
+@$(MPICC) $(ALL_CFLAGS) -fPIC -shared $(LDFLAGS) -o $@ $< -ldl
+endef
+WITH_THIS_BUILD = BIN="$(abspath $(BIN))" P2PBENCH="$(abspath $(BIN))/p2pbench" \
+    MPIRUN="$${MPIRUN:-$$(bash -c '. tests/launcher.bash; launcher_of $(MPICC)')}"
 
 # The other parts see the variables above, and may add to SOURCES, OBJECTS and the flags.
 include $(filter-out mk/features.mk,$(wildcard mk/*.mk))
@@ -47,16 +57,14 @@ $(BUILD)/%.o: %.c $(BUILD)/settings
 	@$(MPICC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 # Rewritten only when it changes, so that another MPI or other flags rebuild everything.
-$(BUILD)/settings: export SETTINGS = $(shell command -v $(MPICC)) $(ALL_CFLAGS) $(ALL_LIBS)
+SETTINGS := $(shell command -v $(MPICC); $(MPICC) -show 2>/dev/null) \
+            $(ALL_CFLAGS) $(LDFLAGS) $(ALL_LIBS)
+$(BUILD)/settings: export SETTINGS := $(SETTINGS)
 $(BUILD)/settings: check-requirements
 	@mkdir -p $(@D)
 	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
 
-unit-tests: $(UNIT_TESTS)
-$(UNIT_TESTS): %: %.o $(LIBRARY)
-	@$(MPICC) $(ALL_LDFLAGS) -o $@ $^ $(shell $(PKG_CONFIG) --libs cmocka) $(ALL_LIBS)
-
 clean:
-	rm -rf $(BUILD) $(BIN)/p2pbench $(BENCHMARKS:%=$(BIN)/%)
+	rm -rf $(BUILD) $(BIN)/p2pbench $(BIN)/shims $(BENCHMARKS:%=$(BIN)/%)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(sort $(OBJECTS:.o=.d) $(LINTED_C:%.c=$(BUILD)/%.d))

@@ -24,3 +24,22 @@ prepare_launcher() {
     LAUNCHER=("$MPIRUN")
     [[ $(mpi_family "$MPIRUN") != openmpi ]] || LAUNCHER+=(--allow-run-as-root --oversubscribe)
 }
+
+# The compiler wrapper of one family: the chosen one if it is of that family, else the
+# distribution's, under Debian's name or in Fedora's folder.
+wrapper_of() {
+    local wrapper launcher
+    for wrapper in "${MPICC:-mpicc}" "mpicc.$1" "/usr/lib64/$1/bin/mpicc"; do
+        if launcher=$(launcher_of "$wrapper") && [[ $(mpi_family "$launcher") == "$1" ]]; then
+            echo "$wrapper"
+            return
+        fi
+    done
+    return 1
+}
+
+# Is the chosen MPI a module, an environment or a build of the site's, rather than a package?
+site_has_own_mpi() {
+    local wrapper
+    wrapper=$(command -v "${MPICC:-mpicc}") && [[ ! $wrapper =~ ^(/usr)?/(bin|lib64)/ ]]
+}

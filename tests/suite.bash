@@ -1,0 +1,72 @@
+# What tests/run and tests/run-sanitizers share: building, running and counting. Call from the
+# repository's root.
+
+# shellcheck source=tests/launcher.bash
+source tests/launcher.bash
+shopt -s nullglob
+
+# Variables given to the outer make are in the environment as well; its job server is out of reach.
+unset MAKEFLAGS MAKELEVEL
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+touch "$SCRATCH/totals" "$SCRATCH/failures"
+
+# count TITLE COMMAND...: runs a program that prints TAP.
+count() {
+    printf '\n# %s\n' "$1"
+    { "${@:2}" </dev/null 2>&1; printf '# exit status %d\n' $?; } |
+        awk -v suite="$1" -v totals="$SCRATCH/totals" -v failures="$SCRATCH/failures" \
+            -f tests/tally.awk
+}
+
+count_failure() {
+    echo '0 1 0' >>"$SCRATCH/totals"
+    echo "FAILED $1" | tee -a "$SCRATCH/failures"
+}
+
+# count_skipped TITLE REASON FILE...: bats files that cannot run here.
+count_skipped() {
+    (($# > 2)) || return 0
+    local tests
+    tests=$(bats --count "${@:3}")
+    printf '\n# %s: %d skipped: %s\n' "$1" "$tests" "$2"
+    echo "0 0 $tests" >>"$SCRATCH/totals"
+}
+
+# use_build NAME WRAPPER: what follows builds in and tests build/NAME.
+use_build() {
+    export BUILD=build/$1 BIN=$PWD/build/$1/bin MPICC=$2
+    MPIRUN=$(launcher_of "$2")
+    export MPIRUN
+}
+
+# build [make arguments]
+build() {
+    printf '\n# building %s with %s\n' "$BUILD" "$MPICC"
+    make --silent -j "$(nproc)" "$@" | grep -v '^  [A-Z]* '
+    ((PIPESTATUS[0] == 0)) || { count_failure "make $* in $BUILD" && false; }
+}
+
+run_unit_tests() {
+    local source
+    build --keep-going unit-tests
+    for source in tests/unit/test_*.c; do
+        # A program that no longer builds has been counted, and what is left of it is stale.
+        [[ $BUILD/${source%.c} -nt $source ]] || continue
+        count "$source" env CMOCKA_MESSAGE_OUTPUT=TAP timeout 600 "$BUILD/${source%.c}"
+    done
+}
+
+# run_bats TITLE FILE...
+run_bats() {
+    (($# == 1)) || count "$1" bats --tap --print-output-on-failure "${@:2}"
+}
+
+# Prints the closing line, and fails if a test did or none ran.
+finish() {
+    echo
+    cat "$SCRATCH/failures"
+    awk '{ passed += $1; failed += $2; skipped += $3 }
+         END { printf "%d passed, %d failed, %d skipped\n", passed, failed, skipped
+               exit failed || !passed }' "$SCRATCH/totals"
+}
