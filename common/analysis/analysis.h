@@ -3,12 +3,11 @@
 #define P2PBENCH_ANALYSIS_ANALYSIS_H
 
 #include "analysis/findings.h"
+#include "analysis/follows.h"
 #include "analysis/isolation.h"
 #include "analysis/messages.h"
 #include "analysis/pairs.h"
 #include "analysis/sizes.h"
-
-typedef enum { FOLLOWS_UNKNOWN, FOLLOWS_SIZE, FOLLOWS_TIME, FOLLOWS_NEITHER } Follows;
 
 typedef struct {
     const Run *run; /* must outlive the analysis */

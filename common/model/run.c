@@ -2,6 +2,12 @@
 
 #include "model/table.h"
 
+StallRule stall_rule_override(StallRule rule, StallRule changes)
+{
+    return (StallRule){changes.factor < 0 ? rule.factor : changes.factor,
+                       changes.floor_ns < 0 ? rule.floor_ns : changes.floor_ns};
+}
+
 Run run_create(void)
 {
     Run run = {.stall_rule = DEFAULT_STALL_RULE, .work = {.size_divisor = 1}};

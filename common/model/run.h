@@ -34,6 +34,9 @@ typedef struct {
 
 #define DEFAULT_STALL_RULE ((StallRule){3, 10000000})
 
+/* `rule` with the members of `changes` that are not negative. */
+StallRule stall_rule_override(StallRule rule, StallRule changes);
+
 /* What all ranks together send in the time of one row of trials.tsv. */
 typedef struct {
     double swept_messages;

@@ -1,0 +1,216 @@
+#include "analysis/pairs.h"
+
+#include <math.h>
+
+#include "base/units.h"
+
+enum { FEWEST_RETESTS = 3, MOST_RETESTS = 8 };
+
+/* A link at half speed must be found; within a host, sockets and caches alone make more than that.
+ */
+#define SLOW_BETWEEN_HOSTS 1.8
+#define SLOW_WITHIN_HOST 4.0
+
+static int compare_pairs(const void *a, const void *b)
+{
+    const PairTime *first = a, *second = b;
+    int order = ORDER_OF(first->bytes, second->bytes);
+    order = order ? order : ORDER_OF(first->pair.first, second->pair.first);
+    return order ? order : ORDER_OF(first->pair.second, second->pair.second);
+}
+
+static int compare_pairs_then_times(const void *a, const void *b)
+{
+    int order = compare_pairs(a, b);
+    return order ? order
+                 : ORDER_OF(((const PairTime *)a)->median_ns, ((const PairTime *)b)->median_ns);
+}
+
+const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair)
+{
+    PairTime key = {.bytes = bytes, .pair = pair};
+    return pairs->count ? bsearch(&key, pairs->items, pairs->count, sizeof key, compare_pairs)
+                        : NULL;
+}
+
+static PairTimes medians_of_experiment(const Run *run, int experiment)
+{
+    PairTimes rows = {0}, medians = {0};
+    array_each (const Trial, trial, run->trials)
+        if (trial->experiment == experiment && !trial->warmup && trial->pair.first != NO_RANK)
+            array_push(rows, (PairTime){trial->bytes, trial->pair, (double)trial->time_ns, NAN, NAN,
+                                        false});
+    array_sort(rows, compare_pairs_then_times);
+    for (size_t first = 0, end = 0; first < rows.count; first = end) {
+        while (end < rows.count && compare_pairs(&rows.items[first], &rows.items[end]) == 0)
+            end++;
+        PairTime median = rows.items[(first + end - 1) / 2];
+        median.median_ns = (median.median_ns + rows.items[(first + end) / 2].median_ns) / 2;
+        array_push(medians, median);
+    }
+    array_free(rows);
+    return medians;
+}
+
+/* One slow host in three spoils two pairs in three, so the median pair will not do as typical. */
+static void set_ratios(PairTimes *pairs)
+{
+    Reals medians = {0};
+    for (size_t first = 0, end = 0; first < pairs->count; first = end) {
+        for (medians.count = 0;
+             end < pairs->count && pairs->items[end].bytes == pairs->items[first].bytes; end++)
+            array_push(medians, pairs->items[end].median_ns);
+        reals_sort(&medians);
+        double typical = fmax(percentile_of(medians.items, medians.count, 0.25), 1);
+        for (size_t i = first; i < end; i++)
+            pairs->items[i].ratio = pairs->items[i].median_ns / typical;
+    }
+    array_free(medians);
+}
+
+/* Pairs in one round compete for switches and CPUs, so a pair is slow only if it stays slow alone.
+ * Suspects too many to retest are believed if all that were retested stayed slow. */
+static void judge_pairs(PairTimes *pairs, const PairTimes *retests, double slow_ratio)
+{
+    int64_t bytes = retests->items[0].bytes;
+    double control_ns = INFINITY;
+    array_each (const PairTime, retest, *retests)
+        control_ns = fmin(control_ns, retest->median_ns);
+    int confirmed = 0;
+    array_each (PairTime, pair, *pairs) {
+        const PairTime *retest = pairs_find(retests, pair->bytes, pair->pair);
+        pair->retest_ns = retest ? retest->median_ns : NAN;
+        confirmed += pair->ratio >= slow_ratio && pair->retest_ns >= slow_ratio * control_ns;
+    }
+    array_each (PairTime, pair, *pairs) {
+        const PairTime *retest = pairs_find(retests, bytes, pair->pair);
+        const PairTime *first_time = pairs_find(pairs, bytes, pair->pair);
+        pair->slow =
+            pair->ratio >= slow_ratio && first_time && first_time->ratio >= slow_ratio &&
+            (retest ? retest->median_ns >= slow_ratio * control_ns : confirmed == MOST_RETESTS);
+    }
+}
+
+PairTimes pairs_summarize(const Run *run)
+{
+    PairTimes pairs = medians_of_experiment(run, MAIN_EXPERIMENT);
+    PairTimes retests = medians_of_experiment(run, run_find_experiment(run, EXPERIMENT_RETEST));
+    set_ratios(&pairs);
+    if (retests.count > 0)
+        judge_pairs(&pairs, &retests, run->hosts.count > 1 ? SLOW_BETWEEN_HOSTS : SLOW_WITHIN_HOST);
+    array_free(retests);
+    return pairs;
+}
+
+static int compare_slowest_first(const void *a, const void *b)
+{
+    return ORDER_OF(((const PairTime *)b)->median_ns, ((const PairTime *)a)->median_ns);
+}
+
+/* The size at which a suspect lost most time, or else the largest. */
+static int64_t size_to_retest(const PairTimes *pairs)
+{
+    int64_t bytes = array_last(*pairs).bytes;
+    double most_ns = 0;
+    array_each (const PairTime, pair, *pairs) {
+        if (pair->ratio >= SLOW_BETWEEN_HOSTS &&
+            pair->median_ns * (1 - 1 / pair->ratio) > most_ns) {
+            most_ns = pair->median_ns * (1 - 1 / pair->ratio);
+            bytes = pair->bytes;
+        }
+    }
+    return bytes;
+}
+
+void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests)
+{
+    PairTimes ranked = {0};
+    int64_t bytes = pairs->count ? size_to_retest(pairs) : 0;
+    array_each (const PairTime, pair, *pairs)
+        if (pair->bytes == bytes)
+            array_push(ranked, *pair);
+    array_sort(ranked, compare_slowest_first);
+    if (ranked.count > 1) {
+        size_t typical = ranked.count - (ranked.count + 3) / 4;
+        for (size_t i = 0; i < MIN_OF(typical, MOST_RETESTS); i++)
+            if (i < FEWEST_RETESTS || ranked.items[i].ratio >= SLOW_BETWEEN_HOSTS)
+                array_push(*retests, ranked.items[i]);
+        array_push(*retests, ranked.items[typical]);
+    }
+    array_free(ranked);
+}
+
+static void charge_pair(const Run *run, const PairTime *pair, Cause cause, Findings *findings)
+{
+    Finding *finding = findings_for(findings, cause);
+    array_push(finding->sizes, pair->bytes);
+    finding->lost_ns += pair->median_ns * (1 - 1 / pair->ratio) * (double)run->trials.count;
+    if (finding->evidence || isnan(pair->retest_ns))
+        return;
+    finding->evidence = text_format(
+        "At %s, rank %d on %s and rank %d on %s took %s, against %s for a typical pair, and %s "
+        "when "
+        "they ran alone.",
+        format_bytes(pair->bytes).text, pair->pair.first, run_host_name(run, pair->pair.first),
+        pair->pair.second, run_host_name(run, pair->pair.second),
+        format_duration(pair->median_ns).text, format_duration(pair->median_ns / pair->ratio).text,
+        format_duration(pair->retest_ns).text);
+}
+
+/* Marks the ranks that are slow with at least three quarters of their partners at some size. */
+static bool *find_slow_ranks(const Run *run, const PairTimes *pairs)
+{
+    bool *slow = allocate(run->ranks, sizeof *slow);
+    int partners = (run->hosts.count > 1 ? (int)run->hosts.count : run->ranks) - 1;
+    for (size_t first = 0, end = 0; first < pairs->count; first = end) {
+        int *counts = allocate(run->ranks, sizeof *counts);
+        for (; end < pairs->count && pairs->items[end].bytes == pairs->items[first].bytes; end++) {
+            counts[pairs->items[end].pair.first] += pairs->items[end].slow;
+            counts[pairs->items[end].pair.second] += pairs->items[end].slow;
+        }
+        for (int rank = 0; rank < run->ranks; rank++)
+            slow[rank] |= counts[rank] > 1 && 4 * counts[rank] >= 3 * partners;
+        free(counts);
+    }
+    return slow;
+}
+
+static void explain(Finding *finding)
+{
+    bool host = finding->cause == CAUSE_SLOW_HOST;
+    finding->summary =
+        text_copy(host ? "One end is slow with nearly all of its partners."
+                       : "Two ends are slow with each other, but not with the rest.");
+    finding->advice = text_copy(
+        host ? "Check its link speed, cable, switch port and load, or leave it out of your jobs."
+             : "Check the switches and cables on the path between them.");
+    if (!finding->evidence)
+        finding->evidence = text_copy("The pairs were slow in the matrix, like those that stayed "
+                                      "slow when they ran alone.");
+}
+
+void pairs_add_findings(const Run *run, const PairTimes *pairs, Findings *findings)
+{
+    bool *slow = find_slow_ranks(run, pairs);
+    array_each (const PairTime, pair, *pairs) {
+        if (!pair->slow)
+            continue;
+        int ends[] = {pair->pair.first, pair->pair.second};
+        Cause cause = slow[ends[0]] || slow[ends[1]] ? CAUSE_SLOW_HOST : CAUSE_SLOW_LINK;
+        charge_pair(run, pair, cause, findings);
+        Finding *finding = findings_for(findings, cause);
+        for (size_t i = 0; i < COUNT_OF(ends); i++) {
+            if (cause == CAUSE_SLOW_LINK || slow[ends[i]]) {
+                array_push(finding->ranks, ends[i]);
+                array_push(finding->hosts, run_host_of(run, ends[i]));
+            }
+        }
+    }
+    array_each (Finding, finding, *findings) {
+        if (finding->cause == CAUSE_SLOW_HOST || finding->cause == CAUSE_SLOW_LINK) {
+            finding->lost_ns /= (double)pairs->count; /* each pair had that share of the trials */
+            explain(finding);
+        }
+    }
+    free(slow);
+}
