@@ -1,0 +1,56 @@
+/* p2pbench compare BEFORE AFTER */
+#include "analysis/compare.h"
+#include "cli/commands.h"
+#include "report/comparison.h"
+#include "report/results.h"
+
+static void print_comparison(const Comparison *comparison, Format format)
+{
+    if (format == FORMAT_JSON)
+        print_comparison_json(stdout, comparison);
+    else if (format == FORMAT_CSV)
+        print_comparison_csv(stdout, comparison);
+    else
+        print_comparison_table(stdout, comparison);
+    fflush(stdout);
+    array_each (char *, warning, comparison->warnings)
+        warn_user("warning: %s", *warning);
+}
+
+/* A gate that could never trip would pass for good news, so that is said. */
+static ExitStatus apply_gate(const Comparison *comparison)
+{
+    Integers slower = comparison_sizes(comparison, VERDICT_SLOWER);
+    ExitStatus status = slower.count > 0 ? STATUS_GATE_TRIPPED : STATUS_DONE;
+    if (slower.count > 0)
+        warn_user("--fail-on regression: slower at %s", format_sizes(&slower).text);
+    else if (MIN_OF(comparison->sides[BEFORE].launches.count,
+                    comparison->sides[AFTER].launches.count) < MIN_LAUNCHES)
+        warn_user("warning: --fail-on regression cannot trip with fewer than %d launches a side",
+                  MIN_LAUNCHES);
+    array_free(slower);
+    return status;
+}
+
+static ExitStatus present_comparison(const Options *options, const Comparison *comparison)
+{
+    print_comparison(comparison, options->format);
+    return options->gates & GATE_REGRESSION ? apply_gate(comparison) : STATUS_DONE;
+}
+
+ExitStatus run_compare(const Options *options)
+{
+    Error error;
+    RunSet before = {0}, after = {0};
+    Comparison comparison = {0};
+    bool ok = (options->format != FORMAT_OSU ||
+               refuse(&error, "a comparison has no OSU layout; choose table, json or csv")) &&
+              run_set_read(options->paths[0], options->stall_rule, &before, &error) &&
+              run_set_read(options->paths[1], options->stall_rule, &after, &error) &&
+              compare_sets(&before, &after, options->threshold / 100, &comparison, &error);
+    ExitStatus status = ok ? present_comparison(options, &comparison) : error_print(&error);
+    comparison_free(&comparison);
+    run_set_free(&before);
+    run_set_free(&after);
+    return status;
+}
