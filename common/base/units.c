@@ -31,7 +31,7 @@ bool parse_real(const char *text, double *value)
 /* The power of two that a unit stands for, or -1. */
 static int unit_shift(const char *unit)
 {
-    static const char prefixes[] = "KMGT";
+    static const char prefixes[] = "KMGTP";
     if (*unit == '\0' || strcasecmp(unit, "B") == 0)
         return 0;
     const char *prefix = strchr(prefixes, toupper((unsigned char)*unit));

@@ -58,27 +58,29 @@ static int default_neighbors(const Layout *layout, int remote)
     return usual;
 }
 
+/* `neighbors` is what the user asked for: if negative, it adapts to each count. */
 static bool refuse_remote(const Layout *layout, int neighbors, int remote, Error *error)
 {
     Integers possible = {0};
-    for (int count = 0; count <= neighbors; count++)
-        if (can_split(layout, neighbors, count))
+    for (int count = 0; count < layout->ranks; count++)
+        if (can_split(layout, neighbors < 0 ? default_neighbors(layout, count) : neighbors, count))
             array_push(possible, count);
     Phrase hosts =
         hosts_are_even(layout)
             ? phrase("%s of %s", format_count(layout->hosts, "host").text,
                      format_count(layout->largest_host, "rank").text)
             : phrase("hosts of %d to %d ranks", layout->smallest_host, layout->largest_host);
+    Phrase with =
+        neighbors < 0 ? (Phrase){""} : phrase("with %s ", format_count(neighbors, "neighbor").text);
     Phrase values = format_ranges(&possible);
     array_free(possible);
-    return refuse(error, "--remote %d cannot be met with %s on %s; %s%s", remote,
-                  format_count(neighbors, "neighbor").text, hosts.text,
+    return refuse(error, "--remote %d cannot be met %son %s; %s%s", remote, with.text, hosts.text,
                   *values.text ? "it can be " : "leave it out to get about half", values.text);
 }
 
 bool neighbors_choose(const Layout *layout, int *neighbors, int *remote, Error *error)
 {
-    int ranks = layout->ranks;
+    int ranks = layout->ranks, asked = *neighbors;
     if (*neighbors < 0)
         *neighbors = default_neighbors(layout, *remote);
     if (*neighbors == 0 || !can_link(ranks, *neighbors, ranks - 1))
@@ -87,7 +89,7 @@ bool neighbors_choose(const Layout *layout, int *neighbors, int *remote, Error *
     if (*remote < 0)
         *remote = default_remote(layout, *neighbors);
     else if (!can_split(layout, *neighbors, *remote))
-        return refuse_remote(layout, *neighbors, *remote, error);
+        return refuse_remote(layout, asked, *remote, error);
     return true;
 }
 
