@@ -1,0 +1,28 @@
+# Draws the square of cells for heat_map.gp and pairs.gp. They set `shown`, the column that
+# colours it, and load this last.
+
+set size ratio -1
+set border 15
+unset grid
+set xrange [-0.5:groups - 0.5]
+set yrange [groups - 0.5:-0.5]
+label_font = groups > 40 ? ',9' : groups > 24 ? ',11' : ',13'
+set xtics () scale 0 rotate by 90 right font label_font
+set ytics () scale 0 font label_font
+
+# From light to dark, so that it reads the same without colour.
+set palette defined (0 '#fbf0b2', 1 '#a5d6a7', 2 '#3aa6b9', 3 '#2b5ca8', 4 '#14154d')
+
+is(kind) = strcol('kind') eq kind
+is_label(_) = is('label') || is('next-host')
+edge(_) = is('next-host') ? column('row') - 0.5 : NaN
+
+plot table using 'column':(is_label(0) ? NaN : column('row')):(0.5):(0.5):(column(shown)) \
+         with boxxyerror fillstyle solid border fillcolor palette z notitle, \
+     table every ::::groups - 1 using 'column':'row':xticlabels(7):yticlabels(7) \
+         with points pointtype -1 notitle, \
+     table using (edge(0)):(-0.5):(0):(groups) with vectors nohead linecolor rgb black notitle, \
+     table using (-0.5):(edge(0)):(groups):(0) with vectors nohead linecolor rgb black notitle, \
+     table using 'column':(is('slow') ? column('row') : NaN) \
+         with points pointtype 2 pointsize groups > 24 ? 0.6 : 1.5 linewidth 2 \
+         linecolor rgb orange notitle

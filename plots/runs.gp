@@ -1,0 +1,28 @@
+# The runs side by side at one size: fastest, median, mean and slowest trial.
+#
+# In a folder that `p2pbench plot` wrote:  gnuplot runs.gp
+# For PNG in place of SVG:                 gnuplot -e 'png = 1' runs.gp
+
+name = 'runs'
+load 'style.gp'
+
+set title 'Each run at ' . size offset 0, 0.8
+set xlabel 'run'
+set ylabel 'time of a trial'
+set xrange [0.4:runs + 0.6]
+set xtics ()
+set grid noxtics
+
+of(side, heading) = column('side') == side ? column(heading) : NaN
+run_label(_) = (int(column('x')) - 1) % (1 + runs / 30) == 0 ? strcol('run') : ''
+stall_label(_) = column('stalls') == 0 || runs > 30 ? '' : \
+    strcol('stalls') . (runs > 10 ? '' : ' of ' . strcol('trials') . ' stalled')
+
+plot for [s = 1:sides] table using 'x':(of(s, 'min_ns')):(0):(of(s, 'max_ns') - of(s, 'min_ns')) \
+         with vectors nohead linewidth 5 linecolor rgb faint(colour(s)) notitle, \
+     for [s = 1:sides] table using 'x':(of(s, 'median_ns')):xticlabels(run_label(0)) \
+         with points pointtype shape(s) pointsize 1.2 linecolor rgb colour(s) \
+         title side_trials[s] > 0 ? side_name[s] . ', median' : '', \
+     table using 'x':'mean_ns' with points pointtype 1 linecolor rgb black title 'mean', \
+     table using 'x':'max_ns':(stall_label(0)) \
+         with labels offset 0, 0.7 font ',11' textcolor rgb black notitle

@@ -1,0 +1,40 @@
+# The messages of the worst trial: who was late, or which was slow in flight.
+#
+# In a folder that `p2pbench plot` wrote:  gnuplot timeline.gp
+# For PNG in place of SVG:                 gnuplot -e 'png = 1' timeline.gp
+
+name = 'timeline'
+stats 'data/timeline.tsv' using 1 nooutput
+height = 190 + 19 * STATS_records
+load 'style.gp'
+
+set title 'Messages of the worst trial, slowest first: ' . trial
+set xlabel 'time since the first message was due'
+set yrange [rows + 0.7:0.3]
+set ytics () scale 0 font ',12'
+set y2range [rows + 0.7:0.3]
+set y2tics () scale 0 font ',12'
+set grid noytics
+if (rows > slowest_rows) {
+    set arrow from graph 0, first slowest_rows + 0.5 to graph 1, first slowest_rows + 0.5 \
+        nohead dashtype 2 linecolor rgb grey
+}
+
+end_point(end) = strcol(end) . ' (' . strcol(end . '_host') . ')'
+route(_) = end_point('source') . ' → ' . end_point('destination')
+verdict(_) = strcol('blamed_time') . \
+    (strcol('blame') eq 'flight' ? ' in flight' : ' ' . strcol('blame') . ' late')
+
+# The three parts differ in thickness as well as in colour.
+above(half) = column('row') - half
+below(half) = column('row') + half
+set style fill solid noborder
+
+plot table using 'due_ns':'row':'due_ns':'sent_ns':(above(0.42)):(below(0.42)):yticlabels(route(0)) \
+         with boxxyerror fillcolor rgb orange title 'sender late (thick)', \
+     table using 'sent_ns':'row':'sent_ns':'awaited_ns':(above(0.28)):(below(0.28)) \
+         with boxxyerror fillcolor rgb purple title 'receiver late', \
+     table using 'awaited_ns':'row':'awaited_ns':'completed_ns':(above(0.14)):(below(0.14)) \
+         with boxxyerror fillcolor rgb blue title 'in flight (thin)', \
+     table using 'completed_ns':'row':y2ticlabels(verdict(0)) axes x1y2 \
+         with points pointtype 7 pointsize 0.55 linecolor rgb black title 'completed'
