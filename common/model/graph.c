@@ -19,7 +19,9 @@ typedef struct {
 
 typedef struct {
     int cell_of[ROLES];
-    int width; /* cells that a row may have */
+    int width;        /* cells that a row may have */
+    int tabbed_cells; /* of the first row */
+    bool has_notes;
 } Columns;
 
 static char *unquote(char *cell)
@@ -43,12 +45,35 @@ static char *next_cell(char **rest, const char *separators)
     return unquote(cell);
 }
 
-static Row split_row(char *line)
+/* Counts the cells between `separator`s, empty ones included. */
+static int count_cells(const char *line, char separator)
 {
-    line[strcspn(line, "#")] = '\0';
-    line = text_trim(line);
-    /* Tabs and spaces may be repeated to line up columns; commas and semicolons may not. */
-    const char *separators = strchr(line, ';') ? ";" : strchr(line, ',') ? "," : " \t";
+    int cells = 1;
+    for (; *line; line++)
+        cells += *line == separator;
+    return cells;
+}
+
+/* Tabs and spaces may be repeated to line up columns. But a spreadsheet gives every row the same
+ * number of tabs, and there, as between commas, an empty cell keeps its place. */
+static const char *separators_of(const char *line, const Columns *columns)
+{
+    char first = line[strcspn(line, ";,")];
+    if (count_cells(line, '\t') == columns->tabbed_cells)
+        return "\t";
+    return first == ';' ? ";" : first == ',' ? "," : " \t";
+}
+
+/* A column of the user's own notes may hold a '#'. */
+static void cut_comment(char *line, const Columns *columns)
+{
+    size_t length = strcspn(line, "#");
+    if (!columns->has_notes || length <= strspn(line, " \t\""))
+        line[length] = '\0';
+}
+
+static Row split_row(char *line, const char *separators)
+{
     bool blanks = *separators == ' ';
     Row row = {0};
     for (int cells = 0; line && cells < MAX_CELLS && !text_equal(line, "\"");) {
@@ -59,6 +84,18 @@ static Row split_row(char *line)
             row.count = cells;
     }
     return row;
+}
+
+/* The number of cells, if single tabs and nothing else part them; else 0. Names may hold spaces. */
+static int count_tabbed_cells(const char *line)
+{
+    const char *space = strchr(line, ' ');
+    bool spaced_numbers = space && isdigit((unsigned char)space[strspn(space, " \t")]);
+    size_t before_tab = strcspn(line, "\t");
+    if (line[before_tab] == '\0' || strcspn(line, ";,") < before_tab || spaced_numbers ||
+        strstr(line, "\t\t"))
+        return 0;
+    return count_cells(line, '\t');
 }
 
 /* Goes by the name's first word, so "Source rank" and "size (B)" are known too. */
@@ -82,19 +119,18 @@ static int role_of(char *name)
 
 static bool read_header(const Row *row, Columns *columns, Error *error)
 {
-    *columns = (Columns){{ABSENT, ABSENT, ABSENT}, row->count};
-    int others = 0;
+    *columns = (Columns){{ABSENT, ABSENT, ABSENT}, row->count, columns->tabbed_cells, false};
     for (int i = row->count - 1; i >= 0; i--) {
         int role = role_of(row->cell[i]);
         if (role != ABSENT)
             columns->cell_of[role] = i;
-        others += role == ABSENT && *row->cell[i];
+        columns->has_notes |= role == ABSENT && *row->cell[i];
     }
     if (columns->cell_of[SOURCE] == ABSENT || columns->cell_of[DESTINATION] == ABSENT)
         return refuse(error, "expected two ranks, or a header that names the columns source, "
                              "destination and, if wanted, bytes; a comment starts with #");
     /* A size column under a name not known here must not be passed over in silence. */
-    return columns->cell_of[BYTES] != ABSENT || others == 0 ||
+    return columns->cell_of[BYTES] != ABSENT || !columns->has_notes ||
            refuse(error, "the header has more columns than source and destination, but none "
                          "called bytes; rename the column of sizes in bytes, or remove the rest");
 }
@@ -156,12 +192,16 @@ bool graph_read(const char *path, int ranks, Graph *graph, Error *error)
     Lines lines;
     if (!lines_open(&lines, path, error))
         return false;
-    Columns columns = {{SOURCE, DESTINATION, BYTES}, ROLES};
-    bool ok = true;
+    Columns columns = {.cell_of = {SOURCE, DESTINATION, BYTES}, .width = ROLES};
+    bool ok = true, first = true;
     while (ok && lines_next(&lines, error)) {
         if (text_starts_with(lines.line, "sep=")) /* a spreadsheet's hint to itself */
             continue;
-        Row row = split_row(lines.line);
+        cut_comment(lines.line, &columns);
+        if (first)
+            columns.tabbed_cells = count_tabbed_cells(lines.line);
+        Row row = split_row(lines.line, separators_of(lines.line, &columns));
+        first &= row.count == 0;
         if (row.count > 0)
             ok = (is_header(&row) ? read_header(&row, &columns, error)
                                   : add_edge(&row, &columns, ranks, graph, error)) ||

@@ -1,0 +1,126 @@
+#include "model/graph.h"
+#include "model/plan.h"
+#include "scratch.h"
+
+enum { RANKS = 4 };
+
+static Graph read_text(const char *text)
+{
+    Graph graph = {0};
+    Error error;
+    expect(graph_read(scratch_write("graph", text).text, RANKS, &graph, &error), "%s, in:\n%s",
+           error.message, text);
+    return graph;
+}
+
+static uint64_t checksum_of(const char *text)
+{
+    Graph graph = read_text(text);
+    array_free(graph.edges);
+    return graph.totals.checksum;
+}
+
+static void assert_refused(const char *text, const char *place, const char *reason)
+{
+    Graph graph = {0};
+    Error error;
+    expect(!graph_read(scratch_write("graph", text).text, RANKS, &graph, &error), "accepted:\n%s",
+           text);
+    assert_int_equal(error.status, STATUS_BAD_INPUT);
+    assert_contains(error.message, place);
+    assert_contains(error.message, reason);
+    array_free(graph.edges);
+}
+
+static void typed_and_saved_forms_give_the_same_edges(void **state)
+{
+    (void)state;
+    const Edge expected[] = {{0, 1, 4096}, {1, 2, SWEPT_SIZE}, {3, 0, 0}};
+    const char *forms[] = {
+        "0,1,4096\n1,2\n3,0,0\n",
+        "0;1;4096\n1;2;\n3;0;0",
+        "0\t1\t4096\n1\t2\t\n3\t0\t0\n",
+        "  0   1   4K\n  1   2\n  3   0   0B\n",
+        "0, 1, 4 KiB\n1, 2\n3, 0, 0\n",
+        "\xef\xbb\xbfSource,DESTINATION,Bytes\r\n0,1,4096\r\n,,\r\n1,2,\r\n\r\n3,0,0\r\n",
+        "# halo, of step 1; typed\n\nsrc dst size\n0 1 4096 # a face, 64 x 64\n1 2\n3 0 0\n",
+        "sep=;\n\"source\";\"destination\";\"bytes\"\n\"0\";\"1\";\"4096\"\n1;2;\"\"\n3;0;0\n",
+        "bytes,note,to,from\n4096,\"a, b\",1,0\n,,2,1\n0,,0,3\n",
+        "0,1,4096\r1,2\r3,0,0\r",
+        "Source rank\tDestination rank\tSize (B)\n0\t1\t4096\n1\t2\n3\t0\t0\n",
+        "bytes\tsource\tdestination\n4096\t0\t1\n\t1\t2\n0\t3\t0\n",
+        "source\tdestination\tnote\tbytes\n0\t1\t\t4096\n1\t2\tleft, 1 deep\t\n3\t0\tx\t0\n",
+        "source\tdestination\tbytes\n0\t1\t\t4096\n\t1\t\t\t2\n3 0\t0\n",
+        "source,destination,note,bytes\n0,1,a; b,4096\n1,2,,\n3,0,face #2,0\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        Graph graph = read_text(forms[i]);
+        expect(graph.edges.count == COUNT_OF(expected) &&
+                   memcmp(graph.edges.items, expected, sizeof expected) == 0,
+               "misread:\n%s", forms[i]);
+        array_free(graph.edges);
+    }
+}
+
+static void a_repeated_row_is_another_message(void **state)
+{
+    (void)state;
+    Graph graph = read_text("0,1,8\n0,1,8\n1,0\n2,3,1M\n");
+    assert_int_equal(graph.totals.edges, 4);
+    assert_int_equal(graph.totals.swept_edges, 1);
+    assert_int_equal(graph.totals.largest_bytes, MIB);
+    array_free(graph.edges);
+}
+
+static void the_checksum_follows_the_messages_alone(void **state)
+{
+    (void)state;
+    uint64_t checksum = checksum_of("0,1,8\n1,2,16\n");
+    assert_int_equal(checksum, checksum_of("from to bytes\n1 2 16\n0 1 8\n"));
+    assert_int_not_equal(checksum, checksum_of("0,1,16\n1,2,8\n"));
+    assert_int_not_equal(checksum, checksum_of("1,0,8\n1,2,16\n"));
+}
+
+static void a_bad_row_is_named_by_line(void **state)
+{
+    (void)state;
+    assert_refused("0,1\n\n# next\n0,4\n", "line 4", "0 to 3");
+    assert_refused("0,1\r\n-1,2\r\n", "line 2", "'-1'");
+    assert_refused("0,1\n2\n", "line 2", "destination is missing");
+    assert_refused("0,1\n,2,8\n", "line 2", "source is missing");
+    assert_refused("0\t1\t8\n2\t\t3\n", "line 2", "destination is missing");
+    assert_refused("0,1,many\n", "line 1", "not a size");
+    assert_refused("0,1,-8\n", "line 1", "not a size");
+    assert_refused("0,1\nzero,one\n", "line 2", "expected two ranks");
+}
+
+static void what_could_mean_two_things_is_refused(void **state)
+{
+    (void)state;
+    assert_refused("0,1,1,024\n", "line 1", "at most 3");
+    assert_refused("0;1;1.024\n", "line 1", "whole number");
+    assert_refused("0;1;1,024\n", "line 1", "not a size");
+    assert_refused("0\t1\t1,024\n", "line 1", "not a size");
+    assert_refused("source,destination,weight\n0,1,8\n", "line 1", "called bytes");
+    assert_refused("source,destination,size (KB)\n0,1,8\n", "line 1", "called bytes");
+}
+
+static void a_file_without_messages_is_refused(void **state)
+{
+    (void)state;
+    assert_refused("", "graph", "lists no messages");
+    assert_refused("source,destination\n# none yet\n", "graph", "lists no messages");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(typed_and_saved_forms_give_the_same_edges),
+        cmocka_unit_test(a_repeated_row_is_another_message),
+        cmocka_unit_test(the_checksum_follows_the_messages_alone),
+        cmocka_unit_test(a_bad_row_is_named_by_line),
+        cmocka_unit_test(what_could_mean_two_things_is_refused),
+        cmocka_unit_test(a_file_without_messages_is_refused),
+    };
+    return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
+}
