@@ -1,0 +1,264 @@
+/* Whole comparisons of made-up runs. test_verdicts.c has the statistics. */
+#include <math.h>
+
+#include "analysis/compare.h"
+#include "base/clock.h"
+#include "model/run_writer.h"
+#include "scratch.h"
+
+#define SAVED_RULE ((StallRule){-1, -1})
+#define STALL_NS (200 * MILLISECOND)
+
+typedef struct {
+    int64_t time_ns;
+    int stalls;       /* of 1000 trials */
+    int ranks;        /* 2 unless given */
+    double messages;  /* 2 unless given */
+    int64_t bytes;    /* a second size, besides 711 */
+    const char *btl;  /* a tuning variable */
+    const char *cpus; /* of every rank */
+} Recipe;
+
+static Run describe_run(Recipe recipe, int64_t serial)
+{
+    Run run = run_create();
+    run.benchmark = text_copy("ring");
+    run.label = text_format("launch %d", (int)serial);
+    run.started = text_format("2024-01-01T00:00:%02d", (int)serial);
+    run.seed = serial;
+    run.complete = true;
+    run.ranks = recipe.ranks ? recipe.ranks : 2;
+    run.work.swept_messages = recipe.messages > 0 ? recipe.messages : 2;
+    run.clock.cost_ns = (double)serial;
+    array_push(run.hosts, text_format("node%d", (int)serial));
+    settings_set(&run.options, "seed", phrase("%d", (int)serial).text);
+    if (recipe.btl)
+        settings_set(&run.environment, "OMPI_MCA_btl", recipe.btl);
+    for (int rank = 0; rank < run.ranks; rank++) {
+        RankInfo info = {0};
+        snprintf(info.placement.cpus, sizeof info.placement.cpus, "%s",
+                 recipe.cpus ? recipe.cpus : phrase("%d", (int)serial + rank).text);
+        array_push(run.rank_info, info);
+    }
+    return run;
+}
+
+static void add_trials(RunWriter *writer, Recipe recipe, int64_t bytes, int64_t jitter_ns)
+{
+    for (int i = -1; i < 1000; i++) {
+        Trial trial = {.bytes = bytes, .trial = i + 1, .warmup = i < 0, .pair = {NO_RANK, NO_RANK}};
+        trial.time_ns = i < recipe.stalls ? STALL_NS : recipe.time_ns + jitter_ns;
+        run_writer_add_trials(writer, &trial, 1);
+    }
+}
+
+static void save_launches(const char *folder, int count, Recipe recipe)
+{
+    static int64_t serial;
+    for (int launch = 0; launch < count; launch++) {
+        Run run = describe_run(recipe, ++serial);
+        RunWriter writer;
+        Error error;
+        assert_true(run_writer_open(&writer, &run, scratch_path(folder).text, false, &error));
+        add_trials(&writer, recipe, 711, recipe.time_ns * launch / 200);
+        if (recipe.bytes)
+            add_trials(&writer, recipe, recipe.bytes, 0);
+        run_writer_close(&writer);
+        run_free(&run);
+    }
+}
+
+/* The one comparison of a test, which its tear-down frees. */
+static Phrase paths[SIDES];
+static RunSet sets[SIDES];
+static Comparison comparison;
+static Error error;
+
+static bool compare_paths(const char *before, const char *after)
+{
+    paths[BEFORE] = scratch_path(before);
+    paths[AFTER] = scratch_path(after);
+    for (int side = 0; side < SIDES; side++)
+        assert_true(run_set_read(paths[side].text, SAVED_RULE, &sets[side], &error));
+    return compare_sets(&sets[BEFORE], &sets[AFTER], 0.05, &comparison, &error);
+}
+
+static const SizeChange *compare_recipes(Recipe before, Recipe after)
+{
+    save_launches("before", 3, before);
+    save_launches("after", 3, after);
+    assert_true(compare_paths("before", "after"));
+    return comparison.sizes.items;
+}
+
+static int tear_down(void **state)
+{
+    comparison_free(&comparison);
+    for (int side = 0; side < SIDES; side++)
+        run_set_free(&sets[side]);
+    return scratch_remove(state);
+}
+
+static void assert_only_warning(const char *part)
+{
+    assert_int_equal(comparison.warnings.count, 1);
+    assert_contains(comparison.warnings.items[0], part);
+}
+
+static void assert_only_change(const char *name, const char *before, const char *after)
+{
+    assert_int_equal(comparison.settings.count, 1);
+    assert_string_equal(comparison.settings.items->name, name);
+    assert_true(text_equal(comparison.settings.items->value[BEFORE], before));
+    assert_true(text_equal(comparison.settings.items->value[AFTER], after));
+}
+
+static void seeds_labels_hosts_and_cpu_numbers_are_no_settings(void **state)
+{
+    (void)state;
+    const SizeChange *size = compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000});
+    assert_int_equal(size->verdict, VERDICT_SAME);
+    assert_int_equal(comparison.settings.count, 0);
+    assert_int_equal(comparison.warnings.count, 0);
+}
+
+static void a_slower_side_is_named_with_its_variable(void **state)
+{
+    (void)state;
+    const SizeChange *size =
+        compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 10000, .btl = "self,tcp"});
+    assert_true(fabs(size->ratio - 10) < 1e-9);
+    assert_int_equal(size->verdict, VERDICT_SLOWER);
+    assert_only_change("OMPI_MCA_btl", NULL, "self,tcp");
+}
+
+static void binding_is_a_setting(void **state)
+{
+    (void)state;
+    compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000, .cpus = "0-3,8"});
+    assert_only_change("CPUs per rank", "1", "5");
+}
+
+static void removing_stalls_that_the_median_hides_is_faster(void **state)
+{
+    (void)state;
+    const SizeChange *size =
+        compare_recipes((Recipe){.time_ns = 2000000, .stalls = 400}, (Recipe){.time_ns = 2000000});
+    assert_int_equal(size->verdict, VERDICT_FASTER);
+    assert_true(size->interval.high < 0.05);
+    assert_true(fabs(size->stall_rate[BEFORE] - 0.4) < 1e-9 && size->stall_rate[AFTER] == 0);
+}
+
+static void rare_stalls_in_every_launch_are_slower(void **state)
+{
+    (void)state;
+    const SizeChange *size =
+        compare_recipes((Recipe){.time_ns = 50000}, (Recipe){.time_ns = 50000, .stalls = 30});
+    assert_int_equal(size->verdict, VERDICT_SLOWER);
+    assert_true(size->by_stalls);
+}
+
+static void one_freeze_in_one_launch_changes_nothing(void **state)
+{
+    (void)state;
+    save_launches("after", 1, (Recipe){.time_ns = 1000, .stalls = 1});
+    const SizeChange *size = compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000});
+    assert_int_equal(size->verdict, VERDICT_SAME);
+}
+
+static void other_ranks_are_different_work(void **state)
+{
+    (void)state;
+    compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000, .ranks = 4});
+    assert_only_warning("different work");
+}
+
+static void other_messages_are_different_work(void **state)
+{
+    (void)state;
+    compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000, .messages = 8});
+    assert_only_warning("different work");
+}
+
+static void a_size_on_one_side_is_left_out(void **state)
+{
+    (void)state;
+    compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000, .bytes = 4096});
+    assert_int_equal(comparison.sizes.count, 1);
+    assert_only_warning("4 KiB");
+}
+
+static void a_side_that_mixes_work_is_not_pooled(void **state)
+{
+    (void)state;
+    save_launches("before", 4, (Recipe){.time_ns = 9000, .ranks = 4});
+    const SizeChange *size = compare_recipes((Recipe){.time_ns = 1000}, (Recipe){.time_ns = 1000});
+    assert_int_equal(size->verdict, VERDICT_SAME);
+    assert_only_warning("3 of its 7 runs");
+}
+
+static void a_side_that_mixes_settings_lists_them(void **state)
+{
+    (void)state;
+    save_launches("before", 1, (Recipe){.time_ns = 1000, .btl = "tcp"});
+    compare_recipes((Recipe){.time_ns = 1000, .btl = "sm"}, (Recipe){.time_ns = 1000, .btl = "sm"});
+    assert_only_change("OMPI_MCA_btl", "sm | tcp", "sm");
+    assert_only_warning("OMPI_MCA_btl");
+}
+
+#define BANDWIDTH(figure)                                                                          \
+    "# OSU MPI Bandwidth Test v7.4\n# Size Bandwidth (MB/s)\n1 0.00\n4096 " figure "\n"
+
+static void half_the_bandwidth_is_twice_the_time(void **state)
+{
+    (void)state;
+    scratch_write("before", BANDWIDTH("2000.00") BANDWIDTH("2020.00") BANDWIDTH("1980.00"));
+    scratch_write("after", BANDWIDTH("1000.00") BANDWIDTH("1010.00") BANDWIDTH("990.00"));
+    assert_true(compare_paths("before", "after"));
+    assert_int_equal(comparison.sizes.count, 1);
+    assert_true(fabs(comparison.sizes.items->ratio - 2) < 1e-9);
+    assert_int_equal(comparison.sizes.items->verdict, VERDICT_SLOWER);
+    assert_true(isnan(comparison.sizes.items->stall_rate[AFTER]));
+}
+
+static void a_run_meets_a_bandwidth_log_on_bandwidth(void **state)
+{
+    (void)state;
+    save_launches("before", 1, (Recipe){.time_ns = 64000, .messages = 64, .bytes = 4096});
+    scratch_write("after", BANDWIDTH("4096.00"));
+    assert_true(compare_paths("before", "after"));
+    assert_true(fabs(comparison.sizes.items->ratio - 1) < 1e-9);
+}
+
+static void latency_against_bandwidth_is_refused(void **state)
+{
+    (void)state;
+    scratch_write("before", "# OSU MPI Latency Test v7.4\n# Size Latency (us)\n4096 2.00\n");
+    scratch_write("after", BANDWIDTH("1000.00"));
+    assert_false(compare_paths("before", "after"));
+    assert_int_equal(error.status, STATUS_BAD_INPUT);
+    assert_contains(error.message, "nothing to compare");
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, scratch_create, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(seeds_labels_hosts_and_cpu_numbers_are_no_settings),
+        TEST(a_slower_side_is_named_with_its_variable),
+        TEST(binding_is_a_setting),
+        TEST(removing_stalls_that_the_median_hides_is_faster),
+        TEST(rare_stalls_in_every_launch_are_slower),
+        TEST(one_freeze_in_one_launch_changes_nothing),
+        TEST(other_ranks_are_different_work),
+        TEST(other_messages_are_different_work),
+        TEST(a_size_on_one_side_is_left_out),
+        TEST(a_side_that_mixes_work_is_not_pooled),
+        TEST(a_side_that_mixes_settings_lists_them),
+        TEST(half_the_bandwidth_is_twice_the_time),
+        TEST(a_run_meets_a_bandwidth_log_on_bandwidth),
+        TEST(latency_against_bandwidth_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

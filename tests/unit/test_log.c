@@ -1,0 +1,311 @@
+#include <math.h>
+
+#include "model/log.h"
+#include "report/results.h"
+#include "scratch.h"
+
+#define FIXTURES "tests/fixtures/logs/"
+#define LATENCY_HEADER "# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n"
+#define NCCL_HEADER "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
+
+#define assert_figure(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-6)
+
+static Runs read_log(const char *path)
+{
+    Runs runs = {0};
+    Error error;
+    expect(log_read(path, &runs, &error), "%s", error.message);
+    return runs;
+}
+
+static Runs read_text(const char *text)
+{
+    return read_log(scratch_write("log", text).text);
+}
+
+static void assert_refused(const char *text, const char *reason)
+{
+    Runs runs = {0};
+    Error error;
+    assert_false(log_read(scratch_write("log", text).text, &runs, &error));
+    assert_int_equal(error.status, STATUS_BAD_INPUT);
+    assert_contains(error.message, reason);
+    runs_free(&runs);
+}
+
+static void osu_rows_are_found_among_prose_and_warnings(void **state)
+{
+    (void)state;
+    Runs runs = read_log(FIXTURES "osu5-latency-cuda.log");
+    assert_int_equal(runs.count, 1);
+    const Run *run = runs.items;
+    assert_int_equal(run->source, SOURCE_OSU);
+    assert_string_equal(run->benchmark, "latency");
+    assert_string_equal(run->version, "5.6.3");
+    assert_string_equal(settings_get(&run->options, "buffer"), "device,host");
+    assert_true(run->complete);
+    assert_int_equal(run->logged.count, 4);
+
+    LoggedSize size = run->logged.items[2];
+    assert_int_equal(size.bytes, 1024);
+    assert_figure(size.mean_ns, 4750);
+    assert_true(isnan(size.median_ns) && isnan(size.trials) && isnan(size.bandwidth_mb_s));
+    runs_free(&runs);
+}
+
+static void osu_columns_go_by_their_headings(void **state)
+{
+    (void)state;
+    Runs runs = read_log(FIXTURES "osu7-suite.log");
+    const char *names[] = {"latency", "bandwidth", "bibandwidth", "bandwidth", "latency"};
+    const int ranks[] = {2, 2, 2, 8, 0};
+    LoggedSize last[COUNT_OF(names)];
+    assert_int_equal(runs.count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        assert_string_equal(runs.items[i].benchmark, names[i]);
+        assert_int_equal(runs.items[i].ranks, ranks[i]);
+        assert_int_equal(runs.items[i].logged.count, 2);
+        assert_int_equal(runs.items[i].notes.count, i == 2); /* the one that failed validation */
+        last[i] = array_last(runs.items[i].logged);
+    }
+    assert_figure(last[0].mean_ns, 6250);
+    assert_figure(last[0].median_ns, 6000);
+    assert_figure(last[0].p99_ns, 12500);
+    assert_figure(last[1].bandwidth_mb_s, 2048);
+    assert_true(isnan(last[1].mean_ns) && isnan(last[1].median_ns));
+    assert_figure(last[2].bandwidth_mb_s, 3200);
+    assert_figure(last[3].messages_per_s, 2e6);
+    assert_figure(last[4].mean_ns, 7500);
+    assert_true(isnan(last[4].median_ns)); /* osu_multi_lat -z prints headings, but no figures */
+    runs_free(&runs);
+}
+
+static void other_percentiles_are_not_taken_for_ours(void **state)
+{
+    (void)state;
+    Runs runs = read_text("# OSU MPI Latency Test v7.4\n"
+                          "# Size Avg Latency(us) P99 Tail Lat(us) P5 Tail Lat(us) Transmit Size\n"
+                          "8 2.00 9.00 1.00 8\n");
+    assert_figure(runs.items->logged.items->p99_ns, 9000);
+    assert_true(isnan(runs.items->logged.items->median_ns));
+    runs_free(&runs);
+}
+
+static void each_datatype_is_a_table(void **state)
+{
+    (void)state;
+    Runs runs = read_text(LATENCY_HEADER "# Datatype: MPI_CHAR.\n4 1.00\n"
+                                         "# Datatype: MPI_INT.\n4 2.00\n" NCCL_HEADER
+                                         "8 2 float sum -1 3.00 0.00 0.00 0 1.00 0.00 0.00 0\n"
+                                         "8 4 half sum -1 4.00 0.00 0.00 0 1.00 0.00 0.00 0\n");
+    const char *datatypes[] = {"MPI_CHAR", "MPI_INT", "float", "half"};
+    assert_int_equal(runs.count, COUNT_OF(datatypes));
+    for (size_t i = 0; i < COUNT_OF(datatypes); i++) {
+        assert_string_equal(settings_get(&runs.items[i].options, "datatype"), datatypes[i]);
+        assert_figure(runs.items[i].logged.items->mean_ns, 1000.0 * (double)(i + 1));
+    }
+    assert_string_equal(runs.items[1].benchmark, "latency");
+    runs_free(&runs);
+}
+
+static void old_nccl_tests_give_their_out_of_place_figures(void **state)
+{
+    (void)state;
+    Runs runs = read_log(FIXTURES "nccl-old.log");
+    const Run *run = runs.items;
+    assert_int_equal(run->source, SOURCE_NCCL_TESTS);
+    assert_string_equal(run->benchmark, "all_gather");
+    assert_true(run->complete);
+    LoggedSize size = array_last(run->logged);
+    assert_figure(size.mean_ns, 64000);
+    assert_figure(size.algbw_gb_s, 16.38);
+    assert_figure(size.busbw_gb_s, 8.19);
+    assert_figure(size.trials, 20);
+    assert_true(isnan(size.median_ns) && isnan(size.bandwidth_mb_s));
+    runs_free(&runs);
+}
+
+static void new_nccl_tests_give_their_set_up_and_a_row_broken_in_two(void **state)
+{
+    (void)state;
+    Runs runs = read_log(FIXTURES "nccl-new.log");
+    const Run *run = runs.items;
+    assert_string_equal(run->benchmark, "ring");
+    assert_int_equal(run->ranks, 4);
+    assert_int_equal(run->hosts.count, 2);
+    assert_string_equal(run->hosts.items[1], "gpu02");
+    assert_string_equal(settings_get(&run->libraries, "nccl"), "2.28.3");
+    assert_string_equal(settings_get(&run->environment, "NCCL_NET_GDR_LEVEL"), "PHB");
+    assert_true(run->complete);
+    assert_int_equal(run->logged.count, 3);
+    assert_int_equal(run->logged.items[0].bytes, 524288);
+    assert_figure(run->logged.items[0].mean_ns, 50000);
+    runs_free(&runs);
+}
+
+static void a_blank_operation_does_not_shift_the_columns(void **state)
+{
+    (void)state;
+    Runs runs = read_text("# size count type redop time algbw busbw error time algbw busbw error\n"
+                          "4096 512 float      20.00 0.20 0.10 0e+00 19.00 0.22 0.11 0e+00\n");
+    assert_figure(runs.items->logged.items->mean_ns, 20000);
+    assert_figure(runs.items->logged.items->busbw_gb_s, 0.1);
+    assert_string_equal(runs.items->benchmark, "nccl-tests");
+    assert_false(runs.items->complete);
+    runs_free(&runs);
+}
+
+static void line_endings_marks_and_tags_change_nothing(void **state)
+{
+    (void)state;
+    const char *forms[] = {
+        "\xef\xbb\xbf# OSU MPI Latency Test v7.4\r\n# Size Avg Latency(us)\r\n8 1.50\r\n",
+        "    # OSU MPI Latency Test v7.4\n    # Size\tLatency (us)\n\n    8\t1.50",
+        " 0: # OSU MPI Latency Test v7.4\n 0: # Size Avg Latency(us)\n 0: 8 1.50\n",
+        "[1,0]<stdout>:# OSU MPI Latency Test v7.4\n[1,0]<stdout>:# Size Latency (us)\n"
+        "[1,0]<stdout>:8 1.50\n",
+        "> # OSU MPI Latency Test v7.4\n> # Size Avg Latency(us)\n> 8 1.50\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        Runs runs = read_text(forms[i]);
+        assert_string_equal(runs.items->benchmark, "latency");
+        assert_true(runs.items->complete);
+        assert_int_equal(runs.items->logged.items->bytes, 8);
+        assert_figure(runs.items->logged.items->mean_ns, 1500);
+        runs_free(&runs);
+    }
+}
+
+static void lost_and_repeated_rows_are_noted(void **state)
+{
+    (void)state;
+    Runs runs = read_text(LATENCY_HEADER "16 2.00\n8 1.00\n32 3.0[node1:42] a warning\n8 9.00\n");
+    const Run *run = runs.items;
+    assert_int_equal(run->logged.count, 2);
+    assert_figure(run->logged.items[0].mean_ns, 1000);
+    assert_false(run->complete);
+    assert_int_equal(run->notes.count, 2);
+    assert_contains(run->notes.items[1], "line 5");
+    runs_free(&runs);
+}
+
+static void assert_is_start_of(const Runs *part, const Runs *whole)
+{
+    assert_true(part->count <= whole->count);
+    for (size_t i = 0; i < part->count; i++) {
+        const Run *cut = &part->items[i], *full = &whole->items[i];
+        assert_in_range(cut->logged.count, 1, full->logged.count);
+        assert_memory_equal(cut->logged.items, full->logged.items,
+                            cut->logged.count * sizeof(LoggedSize));
+        if (cut->source == SOURCE_NCCL_TESTS && cut->logged.count < full->logged.count)
+            assert_false(cut->complete);
+    }
+}
+
+static void a_log_cut_off_at_any_byte_is_never_misread(void **state)
+{
+    (void)state;
+    const char *logs[] = {FIXTURES "osu5-latency-cuda.log", FIXTURES "osu7-suite.log",
+                          FIXTURES "nccl-old.log", FIXTURES "nccl-new.log"};
+    Phrase path = scratch_path("cut");
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        char *text = read_file(logs[i]);
+        Runs whole = read_log(logs[i]);
+        for (size_t length = 0; text[length]; length++) {
+            Runs part = {0};
+            Error error;
+            write_file(path.text, text, length);
+            if (log_read(path.text, &part, &error))
+                assert_is_start_of(&part, &whole);
+            else
+                assert_contains(error.message, ACCEPTED_INPUTS);
+            runs_free(&part);
+        }
+        runs_free(&whole);
+        free(text);
+    }
+}
+
+static void half_a_row_makes_a_log_incomplete(void **state)
+{
+    (void)state;
+    const char *ends[] = {"10", "1024 ", "1024 12", "1024 120.5"};
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        Runs runs = read_text(phrase(LATENCY_HEADER "8 1.50\n%s", ends[i]).text);
+        assert_int_equal(runs.items->logged.count, 1);
+        assert_false(runs.items->complete);
+        runs_free(&runs);
+    }
+}
+
+static void other_files_are_told_what_is_accepted(void **state)
+{
+    (void)state;
+    assert_refused("", ACCEPTED_INPUTS);
+    assert_refused("bytes,time\n8,1.5\n", ACCEPTED_INPUTS);
+    assert_refused(LATENCY_HEADER "8 1,50\n", "no row that can be read");
+    assert_refused("# OSU MPI Allreduce Latency Test v7.4\n# Size Avg Latency(us)\n8 1.50\n",
+                   "not point-to-point");
+    assert_refused("# OSU MPI_Put Latency Test v5.8\n# Size Latency (us)\n8 1.50\n",
+                   "not point-to-point");
+}
+
+static void a_table_past_the_limit_is_refused(void **state)
+{
+    (void)state;
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    fputs(LATENCY_HEADER, out);
+    for (int bytes = 0; bytes <= MAX_SIZES; bytes++)
+        fprintf(out, "%d 1.00\n", bytes);
+    fclose(out);
+    assert_refused(text, "at most 100000 rows");
+    free(text);
+}
+
+static void our_osu_layout_reads_back(void **state)
+{
+    (void)state;
+    Runs runs = read_log(FIXTURES "osu7-suite.log");
+    array_each (const Run, run, runs) {
+        Analysis analysis;
+        Error error;
+        Phrase path = scratch_path("ours");
+        FILE *out = must_have(fopen(path.text, "w"));
+        assert_true(check_osu_layout(run->benchmark, &error) && analyze(run, &analysis, &error));
+        print_osu(out, &analysis);
+        fclose(out);
+
+        Runs again = read_log(path.text);
+        LoggedSize before = array_last(run->logged), after = array_last(again.items->logged);
+        assert_string_equal(again.items->benchmark, run->benchmark);
+        assert_memory_equal(&after.mean_ns, &before.mean_ns, sizeof(double));
+        assert_memory_equal(&after.bandwidth_mb_s, &before.bandwidth_mb_s, sizeof(double));
+        assert_memory_equal(&after.messages_per_s, &before.messages_per_s, sizeof(double));
+        runs_free(&again);
+        analysis_free(&analysis);
+    }
+    runs_free(&runs);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(osu_rows_are_found_among_prose_and_warnings),
+        cmocka_unit_test(osu_columns_go_by_their_headings),
+        cmocka_unit_test(other_percentiles_are_not_taken_for_ours),
+        cmocka_unit_test(each_datatype_is_a_table),
+        cmocka_unit_test(old_nccl_tests_give_their_out_of_place_figures),
+        cmocka_unit_test(new_nccl_tests_give_their_set_up_and_a_row_broken_in_two),
+        cmocka_unit_test(a_blank_operation_does_not_shift_the_columns),
+        cmocka_unit_test(line_endings_marks_and_tags_change_nothing),
+        cmocka_unit_test(lost_and_repeated_rows_are_noted),
+        cmocka_unit_test(a_log_cut_off_at_any_byte_is_never_misread),
+        cmocka_unit_test(half_a_row_makes_a_log_incomplete),
+        cmocka_unit_test(other_files_are_told_what_is_accepted),
+        cmocka_unit_test(a_table_past_the_limit_is_refused),
+        cmocka_unit_test(our_osu_layout_reads_back),
+    };
+    return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
+}
