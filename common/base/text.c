@@ -1,7 +1,6 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,19 +55,34 @@ void text_append_word(char **text, const char *word)
     text_append(text, "%s%s", word, quote);
 }
 
+/* The length of the character that `text` starts with, or 0 if it is not valid UTF-8. */
+static size_t utf8_length(const unsigned char *text)
+{
+    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    if (*text < 0x80)
+        return 1;
+    if (*text < 0xc0 || *text >= 0xf8)
+        return 0;
+    size_t length = 2 + (*text >= 0xe0) + (*text >= 0xf0);
+    uint32_t code = *text & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= smallest[length] && code <= 0x10ffff && !surrogate ? length : 0;
+}
+
 char *text_as_utf8(const char *text)
 {
-    char *copy = text_copy(text), *next = copy, scratch[256];
-    iconv_t checker = iconv_open("UTF-8", "UTF-8");
-    for (size_t left = strlen(copy); left > 0;) {
-        char *out = scratch;
-        size_t room = sizeof scratch;
-        if (iconv(checker, &next, &left, &out, &room) == (size_t)-1 && out == scratch) {
-            *next++ = '?';
-            left--;
-        }
+    char *copy = text_copy(text);
+    for (char *next = copy; *next;) {
+        size_t length = utf8_length((const unsigned char *)next);
+        if (length == 0)
+            *next = '?';
+        next += MAX_OF(length, 1);
     }
-    iconv_close(checker);
     return copy;
 }
 

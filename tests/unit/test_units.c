@@ -201,6 +201,25 @@ static void a_shell_reads_quoted_words_back(void **state)
     free(expected);
 }
 
+static void expect_as_utf8(const char *text, const char *expected)
+{
+    char *copy = text_as_utf8(text);
+    assert_string_equal(copy, expected);
+    free(copy);
+}
+
+static void only_valid_utf8_is_kept(void **state)
+{
+    (void)state;
+    const char *valid = "a \xc3\xb8 \xe2\x82\xac \xf0\x9f\x98\x80 \xf4\x8f\xbf\xbf";
+    expect_as_utf8(valid, valid);
+    expect_as_utf8("n\xf8n \x80", "n?n ?");     /* Latin-1, and a stray tail */
+    expect_as_utf8("\xe2\x82", "??");           /* cut short */
+    expect_as_utf8("\xc0\xaf", "??");           /* longer than it need be */
+    expect_as_utf8("\xed\xa0\x80", "???");      /* a surrogate */
+    expect_as_utf8("\xf4\x90\x80\x80", "????"); /* past the last character */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +234,7 @@ int main(void)
         cmocka_unit_test(sets_are_listed_briefly),
         cmocka_unit_test(plain_words_are_not_quoted),
         cmocka_unit_test(a_shell_reads_quoted_words_back),
+        cmocka_unit_test(only_valid_utf8_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
