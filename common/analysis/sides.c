@@ -1,5 +1,6 @@
 #include "analysis/sides.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "analysis/setup.h"
@@ -29,6 +30,7 @@ static Groups group_runs(const RunSet *set)
 /* Frees all but the chosen one. */
 static Side take_group(Groups *groups, size_t chosen)
 {
+    assert(groups->sides.items); /* a set has at least one run */
     Side side = groups->sides.items[chosen];
     for (size_t i = 0; i < groups->sides.count; i++)
         if (i != chosen)

@@ -162,8 +162,7 @@ static void line_endings_marks_and_tags_change_nothing(void **state)
         "\xef\xbb\xbf# OSU MPI Latency Test v7.4\r\n# Size Avg Latency(us)\r\n8 1.50\r\n",
         "    # OSU MPI Latency Test v7.4\n    # Size\tLatency (us)\n\n    8\t1.50",
         " 0: # OSU MPI Latency Test v7.4\n 0: # Size Avg Latency(us)\n 0: 8 1.50\n",
-        "[1,0]<stdout>:# OSU MPI Latency Test v7.4\n[1,0]<stdout>:# Size Latency (us)\n"
-        "[1,0]<stdout>:8 1.50\n",
+        "# OSU MPI Latency Test v7.4\n[1,0]<stdout>:# Size Latency (us)\n[1,0]<stdout>:8 1.50\n",
         "> # OSU MPI Latency Test v7.4\n> # Size Avg Latency(us)\n> 8 1.50\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
