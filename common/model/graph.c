@@ -64,10 +64,22 @@ static const char *separators_of(const char *line, const Columns *columns)
     return first == ';' ? ";" : first == ',' ? "," : " \t";
 }
 
-/* A column of the user's own notes may hold a '#'. */
+static bool is_spreadsheet_error(const char *text)
+{
+    static const char *const errors[] = {"#REF!",  "#N/A",  "#VALUE!", "#DIV/0!",
+                                         "#NAME?", "#NUM!", "#NULL!"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        if (text_starts_with(text, errors[i]))
+            return true;
+    return false;
+}
+
+/* A failed formula, such as #REF!, is no comment; and a column of notes may hold a '#'. */
 static void cut_comment(char *line, const Columns *columns)
 {
     size_t length = strcspn(line, "#");
+    if (line[length] == '\0' || is_spreadsheet_error(line + length))
+        return;
     if (!columns->has_notes || length <= strspn(line, " \t\""))
         line[length] = '\0';
 }
@@ -138,7 +150,13 @@ static bool read_header(const Row *row, Columns *columns, Error *error)
 static const char *cell_for(const Row *row, const Columns *columns, int role)
 {
     int index = columns->cell_of[role];
-    return index != ABSENT && index < row->count ? row->cell[index] : "";
+    if (index == ABSENT || index >= row->count)
+        return "";
+    /* pandas writes 4096.0 in a column that has gaps. */
+    char *cell = row->cell[index], *point = strchr(cell, '.');
+    if (point && point > cell && text_equal(point, ".0"))
+        *point = '\0';
+    return cell;
 }
 
 static bool read_rank(const char *cell, const char *role, int ranks, int *rank, Error *error)

@@ -8,6 +8,17 @@
 
 #define BLANKS " \t"
 
+/* A log pasted from a web page has no-break spaces, and one from a terminal has colour codes. */
+static void blank_decorations(char *text)
+{
+    for (char *space = text; (space = strstr(space, "\xc2\xa0"));)
+        space[0] = space[1] = ' ';
+    for (char *code = text; (code = strstr(code, "\x1b["));) {
+        size_t length = 2 + strspn(code + 2, "0123456789;");
+        memset(code, ' ', length + (code[length] == 'm'));
+    }
+}
+
 /* Steps over what `mpirun --tag-output`, `srun --label` or a quoting mail puts before a line. */
 static char *skip_tag(char *text)
 {
@@ -22,6 +33,7 @@ static char *skip_tag(char *text)
 
 static void read_line(Log *log, const Lines *lines)
 {
+    blank_decorations(lines->line);
     char *text = text_trim(skip_tag(lines->line));
     LogLine line = {.number = lines->number,
                     .ended = lines->ended,

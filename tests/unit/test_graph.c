@@ -46,6 +46,7 @@ static void typed_and_saved_forms_give_the_same_edges(void **state)
         "# halo, of step 1; typed\n\nsrc dst size\n0 1 4096 # a face, 64 x 64\n1 2\n3 0 0\n",
         "sep=;\n\"source\";\"destination\";\"bytes\"\n\"0\";\"1\";\"4096\"\n1;2;\"\"\n3;0;0\n",
         "bytes,note,to,from\n4096,\"a, b\",1,0\n,,2,1\n0,,0,3\n",
+        "0,1,4096.0\n1.0,2,\n3,0,0.0\n",
         "0,1,4096\r1,2\r3,0,0\r",
         "Source rank\tDestination rank\tSize (B)\n0\t1\t4096\n1\t2\n3\t0\t0\n",
         "bytes\tsource\tdestination\n4096\t0\t1\n\t1\t2\n0\t3\t0\n",
@@ -89,6 +90,8 @@ static void a_bad_row_is_named_by_line(void **state)
     assert_refused("0,1\n2\n", "line 2", "destination is missing");
     assert_refused("0,1\n,2,8\n", "line 2", "source is missing");
     assert_refused("0\t1\t8\n2\t\t3\n", "line 2", "destination is missing");
+    assert_refused("0,1\n#REF!,2\n", "line 2", "'#REF!'");
+    assert_refused("0,1,#N/A\n", "line 1", "not a size");
     assert_refused("0,1,many\n", "line 1", "not a size");
     assert_refused("0,1,-8\n", "line 1", "not a size");
     assert_refused("0,1\nzero,one\n", "line 2", "expected two ranks");

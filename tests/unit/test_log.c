@@ -163,6 +163,7 @@ static void line_endings_marks_and_tags_change_nothing(void **state)
         "    # OSU MPI Latency Test v7.4\n    # Size\tLatency (us)\n\n    8\t1.50",
         " 0: # OSU MPI Latency Test v7.4\n 0: # Size Avg Latency(us)\n 0: 8 1.50\n",
         "# OSU MPI Latency Test v7.4\n[1,0]<stdout>:# Size Latency (us)\n[1,0]<stdout>:8 1.50\n",
+        "\x1b[1m# OSU MPI Latency\xc2\xa0Test v7.4\x1b[0m\n# Size Latency (us)\n8\xc2\xa0 1.50\n",
         "> # OSU MPI Latency Test v7.4\n> # Size Avg Latency(us)\n> 8 1.50\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
