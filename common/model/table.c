@@ -181,6 +181,13 @@ static void *create_blank(const Schema *schema)
     return record;
 }
 
+/* A row that starts with a spreadsheet's #REF! has tabs, and is no comment. */
+static bool is_blank_or_comment(const char *line)
+{
+    return line[strspn(line, " \t")] == '\0' ||
+           (line[0] == '#' && (line[1] == ' ' || !strchr(line, '\t')));
+}
+
 bool table_read(const char *path, const Schema *schema, Texts *experiments, RecordVisitor *visit,
                 void *context, bool *cut_short, Error *error)
 {
@@ -191,7 +198,7 @@ bool table_read(const char *path, const Schema *schema, Texts *experiments, Reco
     void *blank = create_blank(schema), *record = allocate(1, schema->record_size);
     bool ok = true;
     while (ok && lines_next(&lines, error)) {
-        if (lines.line[strspn(lines.line, " \t")] == '\0' || lines.line[0] == '#')
+        if (is_blank_or_comment(lines.line))
             continue;
         if (!lines.ended)
             *cut_short = true;

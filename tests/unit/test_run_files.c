@@ -264,6 +264,17 @@ static void a_description_cut_off_at_any_byte_is_refused_by_name(void **state)
     whole_free(&saved);
 }
 
+static void a_failed_formula_is_not_taken_for_a_comment(void **state)
+{
+    (void)state;
+    Whole saved;
+    const char *text = "bytes\ttime_ns\n#REF!\t900\n";
+    assert_true(save_run(scratch_path("edited").text, 3, 0, &saved));
+    write_file(phrase("%s/trials.tsv", saved.run.path).text, text, strlen(text));
+    assert_int_equal(open_damaged(&saved, "trials.tsv, line 2"), -1);
+    whole_free(&saved);
+}
+
 enum { WRITERS = 8, LAUNCHES_EACH = 10, RACE_ROWS = 3 };
 
 /* Starts when the pipe closes, as do its rivals. */
@@ -322,6 +333,7 @@ int main(void)
         cmocka_unit_test(a_run_survives_writing_and_reading),
         cmocka_unit_test(a_table_cut_off_at_any_byte_keeps_its_whole_rows),
         cmocka_unit_test(a_description_cut_off_at_any_byte_is_refused_by_name),
+        cmocka_unit_test(a_failed_formula_is_not_taken_for_a_comment),
         cmocka_unit_test(launches_racing_on_one_folder_lose_nothing),
     };
     return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
