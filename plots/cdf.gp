@@ -12,13 +12,11 @@ set ylabel 'messages that took no longer'
 set yrange [0:102]
 set ytics 10 format '%g %%'
 
-between_colour(side) = sides == 1 ? vermilion : colour(side)
-
 plot for [s = 1:sides] table using 'to_ns':(pick(s, 'within', 'percent_so_far')) \
          with linespoints linewidth 2 dashtype 2 pointtype shape(s) - 1 pointinterval 16 \
          linecolor rgb colour(s) \
-         title within[s] ? (sides > 1 ? side_name[s] . ', ' : '') . 'within a host' : '', \
+         title within[s] ? route_title(s, 'within a host') : '', \
      for [s = 1:sides] table using 'to_ns':(pick(s, 'between', 'percent_so_far')) \
          with linespoints linewidth 2 pointtype shape(s) pointinterval 16 \
          linecolor rgb between_colour(s) \
-         title between[s] ? (sides > 1 ? side_name[s] . ', ' : '') . 'between hosts' : ''
+         title between[s] ? route_title(s, 'between hosts') : ''

@@ -12,11 +12,11 @@ set ylabel 'messages'
 
 # An empty bin lies below the logarithmic axis.
 bar(side, kind) = (count = pick(side, kind, 'messages'), count == 0 ? 1e-3 : count)
-between_colour(side) = sides == 1 ? vermilion : colour(side)
 
-plot for [s = 1:sides] table using 'from_ns':(bar(s, 'within')):'from_ns':'to_ns':(1e-3):(bar(s, 'within')) \
+plot for [s = 1:sides] table \
+         using 'from_ns':(bar(s, 'within')):'from_ns':'to_ns':(1e-3):(bar(s, 'within')) \
          with boxxyerror fillstyle transparent solid 0.45 noborder fillcolor rgb colour(s) \
-         title within[s] ? (sides > 1 ? side_name[s] . ', ' : '') . 'within a host' : '', \
+         title within[s] ? route_title(s, 'within a host') : '', \
      for [s = 1:sides] table using 'from_ns':(bar(s, 'between')) \
          with steps linewidth 1.5 dashtype s linecolor rgb between_colour(s) \
-         title between[s] ? (sides > 1 ? side_name[s] . ', ' : '') . 'between hosts' : ''
+         title between[s] ? route_title(s, 'between hosts') : ''

@@ -19,10 +19,11 @@ edge(_) = is('next-host') ? column('row') - 0.5 : NaN
 
 plot table using 'column':(is_label(0) ? NaN : column('row')):(0.5):(0.5):(column(shown)) \
          with boxxyerror fillstyle solid border fillcolor palette z notitle, \
-     table every ::::groups - 1 using 'column':'row':xticlabels(7):yticlabels(7) \
+     table every ::::groups - 1 \
+         using 'column':'row':xticlabels(7):yticlabels(7) \
          with points pointtype -1 notitle, \
-     table using (edge(0)):(-0.5):(0):(groups) with vectors nohead linecolor rgb black notitle, \
-     table using (-0.5):(edge(0)):(groups):(0) with vectors nohead linecolor rgb black notitle, \
+     table using (edge(0)):(-0.5):(0):(groups) with vectors nohead linecolor rgb faint(grey) notitle, \
+     table using (-0.5):(edge(0)):(groups):(0) with vectors nohead linecolor rgb faint(grey) notitle, \
      table using 'column':(is('slow') ? column('row') : NaN) \
          with points pointtype 2 pointsize groups > 24 ? 0.6 : 1.5 linewidth 2 \
          linecolor rgb orange notitle

@@ -5,6 +5,7 @@
 # On a saved run, from anywhere:           gnuplot -e 'run = "results/run-001"' plots/order.gp
 
 name = 'order'
+measure = 'time_ns'
 set loadpath ARG0[1:strlen(ARG0) - strlen(name . '.gp')] . '.'
 load 'style.gp'
 
@@ -26,8 +27,8 @@ plot for [s = 1:sides] table using (pick(s, 'next-run', 'x')):(1e18) \
      for [s = 1:sides] table using 'x':(pick(s, 'warmup', 'time_ns')) \
          with points pointtype 1 pointsize 0.7 linecolor rgb grey notitle, \
      for [s = 1:sides] table using 'x':(pick(s, 'trial', 'time_ns')) \
-         with points pointtype shape(s) pointsize 0.55 linecolor rgb colour(s) \
-         title side_trials[s] > 0 ? side_name[s] : '', \
+         with points pointtype shape(s) pointsize mark_size(s) linecolor rgb colour(s) \
+         title side_name[s], \
      for [s = 1:sides] table using 'x':(pick(s, 'stall', 'time_ns')) \
          with points pointtype stall_shape(s) linewidth 1.5 linecolor rgb stall_colour(s) \
          title stall_title(s), \

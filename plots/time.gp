@@ -5,6 +5,7 @@
 # On a saved run, from anywhere:           gnuplot -e 'run = "results/run-001"' plots/time.gp
 
 name = 'time'
+measure = 'time_ns'
 set loadpath ARG0[1:strlen(ARG0) - strlen(name . '.gp')] . '.'
 load 'style.gp'
 
@@ -13,25 +14,23 @@ set xlabel 'message size'
 set ylabel 'time of a trial'
 
 if (exists('run')) {
-    # Size 0 has no logarithm, so it stands where half a byte would.
-    set logscale x 2
-    set format x '%.0b %BB'
-    set for [power = 10:19] xtics add (sprintf('%d KiB', 2**(power - 10)) 2**power)
-    set xtics add ('0 B' 0.5)
-    plot table using (column('bytes') > 0 ? column('bytes') : 0.5):(trial_time(0)) \
+    plot table using (size_position(column('bytes'))):(trial_time(0)) \
         with points pointtype 7 pointsize 0.5 linecolor rgb blue title run
     exit
 }
 
+line_colour(side) = sides == 1 ? black : colour(side)
+
 plot for [s = 1:sides] table using 'x':(pick(s, 'trial', 'time_ns')) \
-         with points pointtype shape(s) pointsize 0.55 linecolor rgb faint(colour(s)) notitle, \
+         with points pointtype shape(s) pointsize mark_size(s) \
+         linecolor rgb faint(colour(s)) notitle, \
      for [s = 1:sides] table using 'x':(pick(s, 'median', 'time_ns')) \
-         with lines linewidth 1.5 dashtype s linecolor rgb colour(s) notitle, \
+         with lines linewidth 1.5 dashtype s linecolor rgb line_colour(s) notitle, \
      for [s = 1:sides] table using 'x':(pick(s, 'logged', 'time_ns')) \
-         with linespoints linewidth 1.5 dashtype s pointtype shape(s) pointsize 0.7 \
+         with linespoints linewidth 1.5 dashtype s pointtype shape(s) pointsize mark_size(s) \
          linecolor rgb colour(s) notitle, \
      for [s = 1:sides] keyentry with linespoints linewidth 1.5 dashtype s pointtype shape(s) \
-         pointsize 0.7 linecolor rgb colour(s) title side_name[s], \
+         pointsize mark_size(s) linecolor rgb colour(s) title side_name[s], \
      for [s = 1:sides] table using 'x':(pick(s, 'stall', 'time_ns')) \
          with points pointtype stall_shape(s) linewidth 1.5 linecolor rgb stall_colour(s) \
          title stall_title(s)

@@ -5,7 +5,7 @@
 
 name = 'timeline'
 stats 'data/timeline.tsv' using 1 nooutput
-height = 190 + 19 * STATS_records
+height = 210 + 19 * STATS_records
 load 'style.gp'
 
 set title 'Messages of the worst trial, slowest first: ' . trial

@@ -4,6 +4,7 @@
 # For PNG in place of SVG:                 gnuplot -e 'png = 1' variance.gp
 
 name = 'variance'
+measure = 'ratio'
 load 'style.gp'
 
 set title 'Variance across runs'
@@ -15,6 +16,6 @@ dense = sizes > 60
 plot for [s = 1:sides] table using 'x':(pick(s, 'passes', 'ratio')) \
          with lines linewidth dense ? 1 : 5 linecolor rgb faint(colour(s)) notitle, \
      for [s = 1:sides] table using 'x':(pick(s, 'run', 'ratio')) \
-         with points pointtype shape(s) pointsize dense ? 0.55 : 0.9 linecolor rgb colour(s) \
-         title side_name[s], \
+         with points pointtype shape(s) pointsize (dense ? 0.8 : 1.4) * mark_size(s) \
+         linecolor rgb colour(s) title side_name[s], \
      keyentry with lines linewidth 5 linecolor rgb faint(grey) title 'fastest to slowest pass'

@@ -11,8 +11,8 @@ enum { LABEL_BYTES = 26 };
 
 static void write_labels(FILE *table, const HeatMap *map)
 {
-    for (size_t group = 0; group < map->groups.count; group++) {
-        const RankGroup *ranks = &map->groups.items[group];
+    for (size_t group = 0; group < map->group_count; group++) {
+        const RankGroup *ranks = &map->groups[group];
         bool new_host = !map->whole_hosts && group > 0 && ranks[-1].first_host != ranks->first_host;
         char *label = heat_map_label(map, group);
         fprintf(table, "%s\t%zu\t%zu\t0\tNaN\tNaN\t", new_host ? "next-host" : "label", group,
@@ -26,16 +26,15 @@ static void write_labels(FILE *table, const HeatMap *map)
 /* Widens the two intervals by the cells' means and maxima. */
 static void write_cells(FILE *table, const HeatMap *map, Interval *means, Interval *maxima)
 {
-    size_t groups = map->groups.count;
+    size_t groups = map->group_count;
     for (size_t i = 0; i < groups * groups; i++) {
         const Cell *cell = &map->cells[i];
         if (cell->count == 0)
             continue;
         double mean_ns = fmax(cell->total_ns / (double)cell->count, 1);
         double max_ns = fmax(cell->max_ns, 1);
-        fprintf(table, "%s\t%zu\t%zu\t%" PRId64 "\t%.10g\t%.10g\t%s\n",
-                cell->slow ? "slow" : "cell", i / groups, i % groups, cell->count, mean_ns, max_ns,
-                "-");
+        fprintf(table, "%s\t%zu\t%zu\t%" PRId64 "\t%.10g\t%.10g\t-\n", cell->slow ? "slow" : "cell",
+                i / groups, i % groups, cell->count, mean_ns, max_ns);
         interval_cover(means, mean_ns);
         interval_cover(maxima, max_ns);
     }
@@ -52,7 +51,7 @@ static bool write_map(Sheet sheet, const HeatMap *map, bool by_maximum)
     interval_cover(&times, NARROWEST_RATIO * times.low);
     Axis colours = axis_logarithmic(times, format_duration);
     axis_write(sheet.settings, "cb", &colours);
-    fprintf(sheet.settings, "groups = %zu\nunit = '%s'\n", map->groups.count,
+    fprintf(sheet.settings, "groups = %zu\nunit = '%s'\n", map->group_count,
             map->whole_hosts ? "host" : "rank");
     return !isnan(times.low);
 }
@@ -109,7 +108,8 @@ char *write_pairs_figure(const Subject *subject, Sheet sheet)
     heat_map_free(&map);
     fprintf(sheet.settings, "size = '%s'\n", format_bytes(worst->bytes).text);
     return text_format("Each pair's median time in %s at %s, where a pair stands out most. A cell "
-                       "of several pairs shows the slowest. A dark cross of a row and a column is "
-                       "a slow host; one dark cell and its mirror image are a slow link.",
-                       analysis->run->path, format_bytes(worst->bytes).text);
+                       "of several pairs shows the slowest. A dark row and column are a slow host, "
+                       "and a lone dark cell is a slow link.%s",
+                       analysis->run->path, format_bytes(worst->bytes).text,
+                       worst->slow ? " Crosses mark the pairs that the findings call slow." : "");
 }

@@ -26,7 +26,8 @@ char *write_bandwidth_figure(const Subject *subject, Sheet sheet)
                 write_point(sheet.table, side, "run", size->bytes,
                             size_axis_place(&subject->sizes, size->bytes, 0.5), bandwidth_of(size));
             }
-            fputc('\n', sheet.table);
+            if (analysis->sizes.count > 0)
+                fputc('\n', sheet.table);
         }
     }
     if (isnan(rates.high))

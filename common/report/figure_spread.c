@@ -21,15 +21,22 @@ static Histogram merge_histograms(const PlotSide *side, Route route)
     return merged;
 }
 
-/* One row for each bin from the first that is used to the last. */
+/* One row for each bin in use and between those, and an empty one at each end to close the curve.
+ */
 static void write_bins(FILE *table, size_t side, Route route, const Histogram *histogram,
                        Extent *extent)
 {
+    int first = 0, last = HISTOGRAM_BINS - 1;
+    if (histogram->count == 0)
+        return;
+    while (histogram->bins[first] == 0)
+        first++;
+    while (histogram->bins[last] == 0)
+        last--;
     int64_t below = 0;
-    for (int bin = 0; bin < HISTOGRAM_BINS && below < histogram->count; bin++) {
+    for (int bin = MAX_OF(first - 1, 0); bin <= MIN_OF(last + 1, HISTOGRAM_BINS - 1); bin++) {
         int64_t count = histogram->bins[bin];
-        if ((below += count) == 0)
-            continue;
+        below += count;
         double from_ns = histogram_edge(bin), to_ns = histogram_edge(bin + 1);
         fprintf(table, "%zu\t%s\t%.10g\t%.10g\t%" PRId64 "\t%.10g\n", side + 1,
                 route == WITHIN_HOST ? "within" : "between", from_ns, to_ns, count,

@@ -50,11 +50,11 @@ static void write_time_line(FILE *table, const Subject *subject, size_t side,
                             const Analysis *analysis)
 {
     const char *kind = analysis->run->source == SOURCE_P2PBENCH ? "median" : "logged";
-    double across = ((double)side + 0.5) / (double)subject->sides.count;
     array_each (const SizeSummary, size, analysis->sizes)
         write_point(table, side, kind, size->bytes,
-                    size_axis_place(&subject->sizes, size->bytes, across), line_time(size));
-    fputc('\n', table);
+                    size_axis_place(&subject->sizes, size->bytes, 0.5), line_time(size));
+    if (analysis->sizes.count > 0)
+        fputc('\n', table);
 }
 
 static void write_side_by_size(FILE *table, const Subject *subject, size_t side, const Axis *times)
@@ -68,17 +68,22 @@ static void write_side_by_size(FILE *table, const Subject *subject, size_t side,
     scatter_free(&scatter);
 }
 
+static void cover_side(Interval *times, const PlotSide *side)
+{
+    array_each (const Analysis, analysis, side->analyses) {
+        cover_trials(times, analysis->run, false);
+        array_each (const SizeSummary, size, analysis->sizes)
+            interval_cover(times, line_time(size));
+    }
+}
+
 char *write_time_figure(const Subject *subject, Sheet sheet)
 {
     Interval times = NO_VALUES;
     int64_t trials = 0;
-    array_each (const PlotSide, side, subject->sides) {
-        trials += side->trials;
-        array_each (const Analysis, analysis, side->analyses) {
-            cover_trials(&times, analysis->run, false);
-            array_each (const SizeSummary, size, analysis->sizes)
-                interval_cover(&times, line_time(size));
-        }
+    for (size_t side = 0; side < subject->sides.count; side++) {
+        trials += subject->sides.items[side].trials;
+        cover_side(&times, &subject->sides.items[side]);
     }
     if (isnan(times.low))
         return NULL;

@@ -53,12 +53,11 @@ static void join_hosts(HeatMap *map)
 static void find_extents(HeatMap *map)
 {
     for (int rank = 0; rank < map->run->ranks; rank++) {
-        while (map->groups.count <= (size_t)map->group_of[rank])
-            array_push(map->groups, (RankGroup){.first_rank = NO_RANK});
-        RankGroup *group = &map->groups.items[map->group_of[rank]];
+        RankGroup *group = &map->groups[map->group_of[rank]];
         int host = run_host_of(map->run, rank);
-        if (group->first_rank == NO_RANK)
-            *group = (RankGroup){rank, rank, host, host};
+        if (group->ranks++ == 0)
+            *group = (RankGroup){1, rank, rank, host, host};
+        map->group_count = MAX_OF(map->group_count, (size_t)map->group_of[rank] + 1);
         group->last_rank = rank;
         group->last_host = MAX_OF(group->last_host, host);
     }
@@ -72,14 +71,14 @@ HeatMap heat_map_create(const Run *run, bool by_host)
     else
         split_hosts(&map);
     find_extents(&map);
-    map.cells = allocate(map.groups.count * map.groups.count, sizeof(Cell));
+    map.cells = allocate(map.group_count * map.group_count, sizeof(Cell));
     return map;
 }
 
 Cell *heat_map_add(HeatMap *map, int source, int destination, double time_ns)
 {
     size_t row = map->group_of[source], column = map->group_of[destination];
-    Cell *cell = &map->cells[row * map->groups.count + column];
+    Cell *cell = &map->cells[row * map->group_count + column];
     cell->count++;
     cell->total_ns += time_ns;
     cell->max_ns = fmax(cell->max_ns, time_ns);
@@ -88,7 +87,7 @@ Cell *heat_map_add(HeatMap *map, int source, int destination, double time_ns)
 
 char *heat_map_label(const HeatMap *map, size_t group)
 {
-    const RankGroup *ranks = &map->groups.items[group];
+    const RankGroup *ranks = &map->groups[group];
     char *label = text_copy(map->run->hosts.items[ranks->first_host]);
     if (ranks->last_host != ranks->first_host)
         text_append(&label, "..%s", map->run->hosts.items[ranks->last_host]);
@@ -101,7 +100,6 @@ char *heat_map_label(const HeatMap *map, size_t group)
 
 void heat_map_free(HeatMap *map)
 {
-    array_free(map->groups);
     free(map->group_of);
     free(map->cells);
 }

@@ -8,6 +8,7 @@ enum { MAX_GROUPS = 64 };
 
 /* Ranks that share a row, and the column with the same number. */
 typedef struct {
+    int ranks;
     int first_rank, last_rank;
     int first_host, last_host;
 } RankGroup;
@@ -20,7 +21,8 @@ typedef struct {
 
 typedef struct {
     const Run *run; /* must outlive the map */
-    ARRAY(RankGroup) groups;
+    RankGroup groups[MAX_GROUPS];
+    size_t group_count;
     bool whole_hosts; /* no host is split over groups */
     int *group_of;    /* by rank */
     Cell *cells;      /* by source group, then destination group */

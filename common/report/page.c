@@ -84,19 +84,23 @@ static void print_finding(FILE *out, const PlotSide *side, const Run *run, const
     free(extent);
 }
 
-/* Each cause once, in the words of the first run that has it, starting from the worst run. */
+static void print_new_findings(FILE *out, const PlotSide *side, const Analysis *analysis,
+                               bool shown[CAUSE_KINDS])
+{
+    array_each (const Finding, finding, analysis->findings) {
+        if (!shown[finding->cause])
+            print_finding(out, side, analysis->run, finding);
+        shown[finding->cause] = true;
+    }
+}
+
+/* Each cause once, in the words of the worst run if that has it. */
 static void print_findings(FILE *out, const PlotSide *side, const Analysis *worst)
 {
     bool shown[CAUSE_KINDS] = {false};
-    size_t first = worst - side->analyses.items, count = side->analyses.count;
-    for (size_t i = 0; i < count; i++) {
-        const Analysis *analysis = &side->analyses.items[(first + i) % count];
-        array_each (const Finding, finding, analysis->findings) {
-            if (!shown[finding->cause])
-                print_finding(out, side, analysis->run, finding);
-            shown[finding->cause] = true;
-        }
-    }
+    print_new_findings(out, side, worst, shown);
+    array_each (const Analysis, analysis, side->analyses)
+        print_new_findings(out, side, analysis, shown);
 }
 
 static Phrase headline(const PlotSide *side, bool has_findings)
@@ -119,7 +123,8 @@ static void print_verdict(FILE *out, const PlotSide *side)
 {
     const Analysis *worst = side->analyses.items;
     bool has_findings = false;
-    array_each (const Analysis, analysis, side->analyses) {
+    for (size_t i = 0; i < side->analyses.count; i++) {
+        const Analysis *analysis = &side->analyses.items[i];
         has_findings |= analysis->findings.count > 0;
         if (analysis->stalls > worst->stalls)
             worst = analysis;

@@ -10,7 +10,7 @@ static const Run *first_run(const PlotSide *side)
 static bool same_job(const Run *a, const Run *b)
 {
     return text_equal(a->label, b->label) && text_equal(a->benchmark, b->benchmark) &&
-           a->ranks == b->ranks;
+           a->ranks == b->ranks && a->hosts.count == b->hosts.count;
 }
 
 static PlotSide *side_for(PlotSides *sides, size_t first, const char *path, const Run *run)
@@ -22,32 +22,41 @@ static PlotSide *side_for(PlotSides *sides, size_t first, const char *path, cons
     return &array_last(*sides);
 }
 
-static const char *short_name(const PlotSide *side)
+static const char *label_of(const PlotSide *side)
 {
     const char *label = first_run(side)->label;
-    return label && *label ? label : side->path;
+    return label && *label ? label : NULL;
 }
 
-/* The short name, and whatever tells this side from others that have the same. */
-static char *full_name(const PlotSides *sides, const PlotSide *side)
+static void add_to_name(char **name, const char *part)
+{
+    text_append(name, "%s%s", *name ? ", " : "", part);
+}
+
+/* The label, and whatever tells this side from others that have the same or have none either. */
+static char *name_side(const PlotSides *sides, const PlotSide *side)
 {
     const Run *run = first_run(side);
-    bool path = false, benchmark = false, ranks = false;
+    bool path = false, benchmark = false, ranks = false, hosts = false;
     array_each (const PlotSide, other, *sides) {
-        if (!text_equal(short_name(other), short_name(side)))
+        bool same_path = text_equal(other->path, side->path);
+        if (!text_equal(label_of(other), label_of(side)))
             continue;
-        path |= !text_equal(other->path, side->path);
-        benchmark |= !text_equal(first_run(other)->benchmark, run->benchmark);
-        ranks |= first_run(other)->ranks != run->ranks;
+        path |= !same_path;
+        benchmark |= same_path && !text_equal(first_run(other)->benchmark, run->benchmark);
+        ranks |= same_path && first_run(other)->ranks != run->ranks;
+        hosts |= same_path && first_run(other)->hosts.count != run->hosts.count;
     }
-    char *name = text_copy(short_name(side));
+    char *name = label_of(side) ? text_copy(label_of(side)) : NULL;
     if (path)
-        text_append(&name, ", %s", side->path);
+        add_to_name(&name, side->path);
     if (benchmark)
-        text_append(&name, ", %s", run->benchmark);
+        add_to_name(&name, run->benchmark);
     if (ranks && run->ranks > 0)
-        text_append(&name, ", %s", format_count(run->ranks, "rank").text);
-    return name;
+        add_to_name(&name, format_count(run->ranks, "rank").text);
+    if (hosts && run->hosts.count > 0)
+        add_to_name(&name, format_count((int64_t)run->hosts.count, "host").text);
+    return name ? name : text_copy(side->path);
 }
 
 static void add_set(PlotSides *sides, const RunSet *set)
@@ -68,7 +77,7 @@ PlotSides plot_sides_gather(const RunSet *sets, size_t count)
     for (size_t i = 0; i < count; i++)
         add_set(&sides, &sets[i]);
     array_each (PlotSide, side, sides)
-        side->name = full_name(&sides, side);
+        side->name = name_side(&sides, side);
     return sides;
 }
 

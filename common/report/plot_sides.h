@@ -13,7 +13,7 @@ typedef struct {
 
 typedef ARRAY(PlotSide) PlotSides;
 
-/* One side for each set, or several if its runs differ in label, benchmark or number of ranks. A
+/* One side for each set, or several if its runs differ in label, benchmark, ranks or hosts. A
  * side goes by its label, or else its path. The sets must outlive the result. */
 PlotSides plot_sides_gather(const RunSet *sets, size_t count);
 void plot_sides_free(PlotSides *sides);

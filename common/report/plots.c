@@ -11,7 +11,7 @@
 #include "report/page.h"
 #include "report/trace.h"
 
-enum { LEGEND_BYTES = 44 };
+enum { LEGEND_BYTES = 50 };
 
 typedef struct {
     const char *name; /* of its script in plots/, and of the files made for it */

@@ -5,8 +5,8 @@
 
 enum { PIXELS = SCATTER_WIDTH * SCATTER_HEIGHT };
 
-/* A point takes about 110 bytes of SVG, so this many make a plot of 0.7 MB. */
-enum { POINTS_IN_A_PLOT = 6000 };
+/* A point takes about 110 bytes of SVG, so this many take 0.5 MB. */
+enum { POINTS_OF_A_MARK = 4500 };
 
 /* In pixels. Marks are at least five across. */
 enum { WIDEST_CELL = 3 };
@@ -35,24 +35,29 @@ void scatter_add(Scatter *scatter, Point point)
         array_push(scatter->points, point);
 }
 
-static size_t count_cells(Scatter *scatter, int cell)
+/* The smallest cell that leaves at most `wanted` points with this mark, or else the widest. */
+static int choose_cell(Scatter *scatter, Mark mark, size_t wanted)
 {
-    size_t count = 0;
-    memset(scatter->marks_at, 0, PIXELS);
-    array_each (const Point, point, scatter->points)
-        count += claim_cell(scatter, point, cell);
-    return count;
+    for (int cell = 1; cell < WIDEST_CELL; cell++) {
+        size_t count = 0;
+        memset(scatter->marks_at, 0, PIXELS);
+        array_each (const Point, point, scatter->points)
+            count += point->mark == mark && claim_cell(scatter, point, cell);
+        if (count <= wanted)
+            return cell;
+    }
+    return WIDEST_CELL;
 }
 
 void scatter_thin(Scatter *scatter, size_t wanted)
 {
-    int cell = 1;
-    while (cell < WIDEST_CELL && count_cells(scatter, cell) > wanted)
-        cell++;
+    int cells[MARK_KINDS];
+    for (Mark mark = 0; mark < MARK_KINDS; mark++)
+        cells[mark] = choose_cell(scatter, mark, wanted);
     size_t kept = 0;
     memset(scatter->marks_at, 0, PIXELS);
     array_each (const Point, point, scatter->points)
-        if (claim_cell(scatter, point, cell))
+        if (claim_cell(scatter, point, cells[point->mark]))
             scatter->points.items[kept++] = *point;
     scatter->points.count = kept;
 }
@@ -76,8 +81,7 @@ void write_point(FILE *table, size_t side, const char *kind, int64_t bytes, doub
 void scatter_write(Scatter *scatter, FILE *table, size_t side, size_t side_count)
 {
     static const char *const names[MARK_KINDS] = {"trial", "stall", "warmup", "run"};
-    scatter_thin(scatter, POINTS_IN_A_PLOT / side_count);
+    scatter_thin(scatter, POINTS_OF_A_MARK / side_count);
     array_each (const Point, point, scatter->points)
         write_point(table, side, names[point->mark], point->bytes, point->x, point->y);
-    fputc('\n', table);
 }

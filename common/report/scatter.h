@@ -4,7 +4,7 @@
 
 #include "report/axis.h"
 
-/* No smaller than the plotting area that plots/style.gp sets up. */
+/* The plotting area that plots/style.gp sets up, in pixels, roughly. */
 enum { SCATTER_WIDTH = 860, SCATTER_HEIGHT = 440 };
 
 /* A point hides only others with the same mark, so a stall never gives way to an ordinary trial. */
@@ -27,14 +27,15 @@ Scatter scatter_create(const Axis *x, const Axis *y);
 /* Drops a point that is out of range, or whose pixel already has its mark. */
 void scatter_add(Scatter *scatter, Point point);
 
-/* While there are more than `wanted` points, merges those that are a few pixels apart, but never
- * so far that a dropped point's centre would lie outside the mark that stays. */
+/* Where a mark has more than `wanted` points, merges those up to two pixels apart, which is less
+ * than half the width of a mark. No point may be added afterwards. */
 void scatter_thin(Scatter *scatter, size_t wanted);
 
 void scatter_free(Scatter *scatter);
 
 /* The table that all plots against size, and the plot of trials in order, share. A row's kind is a
- * mark's name, or names a line; a blank row ends a line. Sides are numbered from 1. */
+ * mark's name, or names a line; one blank row ends a line, while two would start a new table. Sides
+ * are numbered from 1. */
 void write_point_header(FILE *table, const char *y_name);
 void write_point(FILE *table, size_t side, const char *kind, int64_t bytes, double x, double y);
 
