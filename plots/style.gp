@@ -49,7 +49,7 @@ array colours[7] = [blue, vermilion, green, purple, sky, black, orange]
 array shapes[5] = [7, 9, 5, 13, 11]
 colour(side) = colours[(side - 1) % |colours| + 1]
 shape(side) = shapes[(side - 1) % |shapes| + 1]
-mark_size(side) = shape(side) > 7 ? 0.9 : 0.65    # triangles and diamonds look smaller
+mark_size(side) = shape(side) > 7 ? 0.75 : 0.6    # triangles and diamonds look smaller
 faint(rgb) = 0x80000000 + rgb
 
 # One side's stalls are crosses. Those of several sides are each side's own shape, large and open.

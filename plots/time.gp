@@ -19,7 +19,9 @@ if (exists('run')) {
     exit
 }
 
-line_colour(side) = sides == 1 ? black : colour(side)
+# A lone side's line would be lost among its own trials.
+lone = sides == 1 && side_trials[1] > 0
+line_colour(side) = lone ? black : colour(side)
 
 plot for [s = 1:sides] table using 'x':(pick(s, 'trial', 'time_ns')) \
          with points pointtype shape(s) pointsize mark_size(s) \
@@ -30,7 +32,11 @@ plot for [s = 1:sides] table using 'x':(pick(s, 'trial', 'time_ns')) \
          with linespoints linewidth 1.5 dashtype s pointtype shape(s) pointsize mark_size(s) \
          linecolor rgb colour(s) notitle, \
      for [s = 1:sides] keyentry with linespoints linewidth 1.5 dashtype s pointtype shape(s) \
-         pointsize mark_size(s) linecolor rgb colour(s) title side_name[s], \
+         pointsize mark_size(s) linecolor rgb colour(s) title lone ? '' : side_name[s], \
+     keyentry with points pointtype shape(1) pointsize mark_size(1) linecolor rgb colour(1) \
+         title lone ? side_name[1] : '', \
+     keyentry with lines linewidth 1.5 linecolor rgb black \
+         title lone && sizes > 1 ? 'median, without stalls' : '', \
      for [s = 1:sides] table using 'x':(pick(s, 'stall', 'time_ns')) \
          with points pointtype stall_shape(s) linewidth 1.5 linecolor rgb stall_colour(s) \
          title stall_title(s)

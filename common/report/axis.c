@@ -177,3 +177,9 @@ double size_axis_place(const SizeAxis *axis, int64_t bytes, double across)
     return scale->logarithmic ? centre * pow(scale->high / scale->low, shift)
                               : centre + shift * (scale->high - scale->low);
 }
+
+void size_axis_write(FILE *out, const SizeAxis *axis)
+{
+    axis_write(out, "x", &axis->axis);
+    fprintf(out, "sizes = %zu\n", axis->sizes->count);
+}

@@ -54,4 +54,7 @@ SizeAxis size_axis_create(const Integers *sizes);
 /* The position of one of the sizes. `across` goes from 0 to 1 over its slot. */
 double size_axis_place(const SizeAxis *axis, int64_t bytes, double across);
 
+/* Sets up the x axis, and `sizes`, their number. */
+void size_axis_write(FILE *out, const SizeAxis *axis);
+
 #endif

@@ -33,9 +33,8 @@ char *write_bandwidth_figure(const Subject *subject, Sheet sheet)
     if (isnan(rates.high))
         return NULL;
     Axis y = axis_from_zero(rates.high, label_bandwidth);
-    axis_write(sheet.settings, "x", &subject->sizes.axis);
+    size_axis_write(sheet.settings, &subject->sizes);
     axis_write(sheet.settings, "y", &y);
-    fprintf(sheet.settings, "sizes = %zu\n", subject->sizes.sizes->count);
     return text_copy("One line for each run. Bandwidth is total bytes over total time, so stalls "
                      "pull it down. MB is a million bytes.");
 }
@@ -120,9 +119,8 @@ char *write_variance_figure(const Subject *subject, Sheet sheet)
     if (isnan(ratios.low))
         return NULL;
     Axis y = axis_logarithmic(ratios, label_ratio);
-    axis_write(sheet.settings, "x", &subject->sizes.axis);
+    size_axis_write(sheet.settings, &subject->sizes);
     axis_write(sheet.settings, "y", &y);
-    fprintf(sheet.settings, "sizes = %zu\n", subject->sizes.sizes->count);
     write_point_header(sheet.table, "ratio");
     for (size_t side = 0; side < subject->sides.count; side++) {
         Scatter scatter = scatter_create(&subject->sizes.axis, &y);

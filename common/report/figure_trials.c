@@ -88,7 +88,7 @@ char *write_time_figure(const Subject *subject, Sheet sheet)
     if (isnan(times.low))
         return NULL;
     Axis y = axis_logarithmic(times, format_duration);
-    axis_write(sheet.settings, "x", &subject->sizes.axis);
+    size_axis_write(sheet.settings, &subject->sizes);
     axis_write(sheet.settings, "y", &y);
     write_point_header(sheet.table, "time_ns");
     for (size_t side = 0; side < subject->sides.count; side++)

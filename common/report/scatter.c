@@ -8,8 +8,8 @@ enum { PIXELS = SCATTER_WIDTH * SCATTER_HEIGHT };
 /* A point takes about 110 bytes of SVG, so this many take 0.5 MB. */
 enum { POINTS_OF_A_MARK = 4500 };
 
-/* In pixels. Marks are at least five across. */
-enum { WIDEST_CELL = 3 };
+/* In pixels: half the width of a stall's mark, and the whole width of the others. */
+enum { WIDEST_STALL_CELL = 4, WIDEST_CELL = 6 };
 
 Scatter scatter_create(const Axis *x, const Axis *y)
 {
@@ -38,7 +38,8 @@ void scatter_add(Scatter *scatter, Point point)
 /* The smallest cell that leaves at most `wanted` points with this mark, or else the widest. */
 static int choose_cell(Scatter *scatter, Mark mark, size_t wanted)
 {
-    for (int cell = 1; cell < WIDEST_CELL; cell++) {
+    int widest = mark == MARK_STALL ? WIDEST_STALL_CELL : WIDEST_CELL;
+    for (int cell = 1; cell < widest; cell++) {
         size_t count = 0;
         memset(scatter->marks_at, 0, PIXELS);
         array_each (const Point, point, scatter->points)
@@ -46,7 +47,7 @@ static int choose_cell(Scatter *scatter, Mark mark, size_t wanted)
         if (count <= wanted)
             return cell;
     }
-    return WIDEST_CELL;
+    return widest;
 }
 
 void scatter_thin(Scatter *scatter, size_t wanted)

@@ -27,8 +27,8 @@ Scatter scatter_create(const Axis *x, const Axis *y);
 /* Drops a point that is out of range, or whose pixel already has its mark. */
 void scatter_add(Scatter *scatter, Point point);
 
-/* Where a mark has more than `wanted` points, merges those up to two pixels apart, which is less
- * than half the width of a mark. No point may be added afterwards. */
+/* Where a mark has more than `wanted` points, merges those whose marks would overlap. No point
+ * may be added afterwards. */
 void scatter_thin(Scatter *scatter, size_t wanted);
 
 void scatter_free(Scatter *scatter);

@@ -69,7 +69,7 @@ static void test_thinning_keeps_stalls_among_dense_trials(void **state)
     array_each (const Point, point, scatter.points)
         stalls += point->mark == MARK_STALL;
     assert_int_equal(stalls, STALLS);
-    assert_in_range(scatter.points.count - STALLS, AREA / 9, AREA / 8);
+    assert_in_range(scatter.points.count - STALLS, AREA / 36, AREA / 30);
     scatter_free(&scatter);
 }
 
