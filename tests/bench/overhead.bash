@@ -1,0 +1,99 @@
+# p2pbench against the bare loops.
+
+# One launch with interleave.so in it, cut into passes of some 10 ms.
+# Prints the medians, over its pairs of batches, of p2pbench's
+# mean over the bare loop's, of their difference, and of the bare loop's mean.
+interleave() {
+    local passes=$((TRIALS < 60 ? TRIALS : 60))
+    local OPTIONS=("${OPTIONS[@]}" --passes "$passes" -o "$SCRATCH/runs")
+    rm -rf "$SCRATCH/runs"
+    p2pbench_case env LD_PRELOAD="$BENCH/interleave.so" BARE_BENCHMARK="$BENCHMARK" \
+        BARE_BYTES="$BYTES" BARE_TRIALS=$((TRIALS / passes)) BARE_LOG="$SCRATCH/bare.log" >/dev/null
+    awk -f "$HERE/median.awk" -f "$HERE/pair_batches.awk" \
+        "$SCRATCH/bare.log" "$SCRATCH/runs/run-001/trials.tsv"
+}
+
+section_interleaved() {
+    local name
+    heading "Time over the bare loop's, taking turns within each launch"
+    for name in "${CASES[@]}"; do
+        use_case "$name"
+        take_turns "$ROUNDS" interleave
+        cut -d' ' -f1 "$SCRATCH/interleave" | summarise "$TITLE" 1.02
+        cut -d' ' -f3 "$SCRATCH/interleave" | summarise '  a trial of the bare loop' '' ns
+    done
+}
+
+section_launches() {
+    local name
+    heading 'Time in separate launches, which differ more than the programs do'
+    for name in "${CASES[@]}"; do
+        use_case "$name"
+        if [[ $OSU ]] && find_osu "$OSU" >/dev/null; then
+            take_turns "$ROUNDS" time_p2pbench time_bare time_osu
+        else
+            OSU=''
+            take_turns "$ROUNDS" time_p2pbench time_bare
+        fi
+        summarise_ratio "$TITLE, over the bare loop's" 1.02 time_p2pbench time_bare
+        [[ -z $OSU ]] || summarise_ratio "$TITLE, over OSU's" 1 time_p2pbench time_osu
+    done
+    find_osu osu_latency >/dev/null || skipped 'OSU: set OSU_DIR to a build of it'
+}
+
+# trace_case NAME MESSAGES_IN_A_TRIAL
+trace_case() {
+    use_case "$1"
+    OPTIONS+=(--per-message)
+    TRIALS=$((TRIALS / 4 + 1))
+    take_turns "$ROUNDS" interleave
+    awk -v messages="$2" '{ print $2 / messages }' "$SCRATCH/interleave" | summarise "$TITLE" 60 ns
+}
+
+section_tracing() {
+    heading 'Time that a message takes with --per-message, beyond the bare loop, within each launch'
+    trace_case latency 1
+    trace_case rate 64
+}
+
+# own_cost bare|p2pbench TRIALS prints own_cost.awk's counts for each rank, in order.
+own_cost() {
+    local TRIALS=$2 profile
+    local callgrind=(valgrind --quiet --tool=callgrind --compress-strings=no --compress-pos=no
+        "--callgrind-out-file=$SCRATCH/profile.%p")
+    rm -f "$SCRATCH"/profile.*
+    if [[ $1 == bare ]]; then
+        job "${callgrind[@]}" "$BENCH/bare" "$BENCHMARK" "$BYTES" "$TRIALS"
+    else
+        p2pbench_case "${callgrind[@]}"
+    fi >/dev/null
+    for profile in "$SCRATCH"/profile.*; do
+        awk -v program="/$1" -v timed='common/transport/|engine/batch|tests/bench/' -f "$HERE/own_cost.awk" "$profile"
+    done | awk '{ for (i = 1; i <= NF; i++) sum[i] += $i }
+                END { printf "%.0f %.0f %.0f\n", sum[1] / NR, sum[2] / NR, sum[3] / NR }'
+}
+
+# The difference between a long run and a short one leaves start-up out.
+cost_of_a_trial() {
+    local short long trials
+    trials=$(scaled 2000)
+    short=$(own_cost "$1" "$trials")
+    long=$(own_cost "$1" $((2 * trials)))
+    awk -v trials="$trials" '{ for (i = 1; i <= 3; i++) printf "%.1f ", ($(i + 3) - $i) / trials }' \
+        <<<"$short $long"
+}
+
+section_instructions() {
+    local name ours bare layout='  %-25s %10s %10s %13s %10s %16s\n'
+    heading "A rank's own instructions in a trial; those inside MPI and the C library are left out"
+    command -v valgrind >/dev/null || { skipped 'needs valgrind' && return; }
+    # shellcheck disable=SC2059
+    printf "$layout" '' 'in loop' bare 'clock reads' bare 'with analysis'
+    for name in latency rate exchange; do
+        use_case "$name"
+        ours=$(cost_of_a_trial p2pbench)
+        bare=$(cost_of_a_trial bare)
+        awk -v layout="$layout" -v title="$TITLE" '{ printf layout, title, $1, $4, $2, $5, $3 }' \
+            <<<"$ours $bare"
+    done
+}

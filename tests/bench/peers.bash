@@ -1,0 +1,83 @@
+# p2pbench against OSU and ucx_perftest.
+
+find_osu() {
+    [[ ${OSU_DIR:-} ]] && find -L "$OSU_DIR" -name "$1" -type f -executable -print -quit | grep .
+}
+
+time_osu() {
+    job "$(find_osu "$OSU")" -m "$BYTES:$BYTES" -i "$TRIALS" -x $((TRIALS / 10 + 1)) |
+        awk -v program="$OSU" '/^[0-9]/ { print 1000 * (program == "osu_bw" ? 64 * $1 / $2 : $2) }'
+}
+
+# Both ends run here, on the first two CPUs that we may use. The client starts only once our own
+# server listens.
+time_ucx_perftest() {
+    local port=$((20000 + RANDOM % 10000)) log=$SCRATCH/server cpus server
+    read -ra cpus <<<"$(job sh -c 'grep Cpus_allowed_list /proc/self/status' | awk '{ printf "%d ", $2 }')"
+    : >"$log"
+    timeout 120 stdbuf -oL ucx_perftest -p "$port" -c "${cpus[1]}" >"$log" 2>&1 &
+    server=$!
+    until grep -q 'Waiting for connection' "$log"; do
+        kill -0 "$server" 2>/dev/null || die "ucx_perftest failed: $(<"$log")"
+        sleep 0.05
+    done
+    timeout 120 ucx_perftest 127.0.0.1 -p "$port" -c "${cpus[0]}" -t tag_lat -s "$BYTES" \
+        -n "$TRIALS" -w $((TRIALS / 10 + 1)) -f -v | awk -F, '/^ *[0-9]+,/ { print $4 * 1000 }' ||
+        kill "$server"
+    wait "$server"
+}
+
+section_ucx() {
+    heading "Time with --transport ucx over ucx_perftest's, in separate launches"
+    command -v ucx_perftest >/dev/null || { skipped 'needs ucx_perftest' && return; }
+    [[ $("$P2PBENCH" --version) == *'built with:'*ucx* ]] || { skipped 'built without UCX' && return; }
+    use_case latency
+    OPTIONS+=(--transport ucx)
+    take_turns "$ROUNDS" time_p2pbench time_ucx_perftest
+    summarise_ratio "$TITLE" 1.05 time_p2pbench time_ucx_perftest
+}
+
+# time_sweep FILE COMMAND... prints the wall time, and keeps the command's output in the file.
+time_sweep() {
+    local start=$EPOCHREALTIME
+    job "${@:2}" >"$1"
+    calculate "$EPOCHREALTIME - $start"
+}
+
+sweep_p2pbench() {
+    time_sweep "$SCRATCH/sweep" "$P2PBENCH" "$BENCHMARK" --format csv
+    csv_column median_us <"$SCRATCH/sweep" >>"$SCRATCH/our_figures"
+}
+
+sweep_osu() {
+    time_sweep "$SCRATCH/sweep" "$(find_osu "$OSU")"
+    grep '^[0-9]' "$SCRATCH/sweep" >>"$SCRATCH/osu_figures"
+}
+
+spread() {
+    awk -f "$HERE/median.awk" -f "$HERE/spread.awk" "$1"
+}
+
+compare_sweeps() {
+    local launches=$((ROUNDS < 4 ? 2 : ROUNDS / 2))
+    rm -f "$SCRATCH"/*_figures
+    if find_osu "$OSU" >/dev/null; then
+        take_turns "$launches" sweep_p2pbench sweep_osu
+        summarise_ratio "$BENCHMARK, wall time over OSU's" 1 sweep_p2pbench sweep_osu
+        summarise "  OSU, whose figures vary by $(spread "$SCRATCH/osu_figures")" '' s <"$SCRATCH/sweep_osu"
+    else
+        take_turns "$launches" sweep_p2pbench
+    fi
+    summarise "  $BENCHMARK, whose medians vary by $(spread "$SCRATCH/our_figures")" '' s \
+        <"$SCRATCH/sweep_p2pbench"
+}
+
+section_sweeps() {
+    local name
+    heading 'Default sweeps, in half as many launches: wall time, and the deviation between launches'
+    for name in latency bandwidth; do
+        use_case "$name"
+        compare_sweeps
+    done
+    find_osu osu_latency >/dev/null || skipped 'OSU: set OSU_DIR to a build of it'
+}

@@ -1,0 +1,39 @@
+# Jobs and runs far larger than the machine could make.
+
+time_plan() {
+    "$BENCH/plan_time" 100000
+}
+
+section_plan() {
+    heading "One rank's neighbor plan, with the layout of the job"
+    take_turns "$ROUNDS" time_plan
+    summarise '100,000 ranks' 10 ms <"$SCRATCH/time_plan"
+}
+
+# cost_of report|plot RUN prints seconds, and the peak memory in MB of p2pbench or its gnuplot.
+cost_of() {
+    local output=() start=$EPOCHREALTIME
+    [[ $1 == report ]] || output=(-o "$SCRATCH/plots")
+    env time -f %M -o "$SCRATCH/peak" "$P2PBENCH" "$1" "$2" "${output[@]}" >/dev/null
+    echo "$(calculate "$EPOCHREALTIME - $start") $(calculate "$(<"$SCRATCH/peak") * 1024 / 1e6")"
+}
+
+section_rows() {
+    local rows command few many
+    rows=$(scaled 1000000)
+    rows=$((rows - 1))
+    heading "A saved run of $((10 * rows)) message rows, and one of $rows"
+    type -P time >/dev/null || { skipped 'needs GNU time' && return; }
+    "$BENCH/synthetic_run" "$SCRATCH/few" "$rows"
+    "$BENCH/synthetic_run" "$SCRATCH/many" $((10 * rows))
+    for command in report plot; do
+        [[ $command == report ]] || command -v gnuplot >/dev/null || { skipped 'plot needs gnuplot' && break; }
+        few=$(cost_of "$command" "$SCRATCH/few/run-001")
+        many=$(cost_of "$command" "$SCRATCH/many/run-001")
+        summarise "$command, time" 10 s <<<"${many% *}"
+        summarise "$command, peak memory" 1000 MB <<<"${many#* }"
+        calculate "${many% *} / ${few% *}" | summarise "$command, time over the smaller run's" 12
+        calculate "${many#* } / ${few#* }" | summarise "$command, memory over the smaller run's" 12
+    done
+    rm -r "$SCRATCH/few" "$SCRATCH/many"
+}
