@@ -1,0 +1,233 @@
+#include "system/budget.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "system/buffer.h"
+#include "system/gpu.h"
+#include "system/kernel_file.h"
+
+static void combine(int64_t *total, int64_t more, bool overlap)
+{
+    const int64_t far_too_much = INT64_C(1) << 61;
+    *total = MIN_OF(overlap ? MAX_OF(*total, more) : *total + more, far_too_much);
+}
+
+void footprint_cover(Footprint *footprint, const Plan *plan, int ranks, bool reuse_buffer)
+{
+    int64_t slots = 0, fixed_bytes = 0;
+    array_each (const Operation, operation, plan->operations) {
+        bool swept = operation->bytes == SWEPT_SIZE;
+        if (operation->kind != OP_RECEIVE && swept)
+            combine(&footprint->send_slices, operation->slice + 1, true);
+        else if (operation->kind != OP_RECEIVE)
+            combine(&footprint->fixed_send_bytes, operation->bytes, true);
+        if (operation->kind != OP_SEND && swept)
+            combine(&slots, operation->kind == OP_ALL_GATHER ? ranks : 1, reuse_buffer);
+        else if (operation->kind != OP_SEND)
+            combine(&fixed_bytes, receive_slot_bytes(operation->bytes), reuse_buffer);
+    }
+    combine(&footprint->receive_slots, slots, true);
+    combine(&footprint->fixed_receive_bytes, fixed_bytes, true);
+}
+
+double footprint_send_bytes(const Footprint *footprint, int64_t message_bytes)
+{
+    return fmax((double)footprint->send_slices * (double)message_bytes,
+                (double)footprint->fixed_send_bytes);
+}
+
+double footprint_receive_bytes(const Footprint *footprint, int64_t message_bytes)
+{
+    return (double)footprint->receive_slots * (double)receive_slot_bytes(message_bytes) +
+           (double)footprint->fixed_receive_bytes;
+}
+
+static void add_pool(Claim *claim, Phrase name, int64_t free_bytes)
+{
+    if (free_bytes < 0 || claim->pool_count == COUNT_OF(claim->pools))
+        return;
+    Pool *pool = &claim->pools[claim->pool_count++];
+    snprintf(pool->name, sizeof pool->name, "%s", name.text);
+    pool->free_bytes = free_bytes;
+}
+
+/* The kernel drops cached files before it refuses memory, so they count as free. */
+static int64_t cgroup_free_bytes(const char *folder)
+{
+    static const struct {
+        const char *limit, *usage, *cache;
+    } versions[] = {
+        {"memory.max", "memory.current", "\ninactive_file"},
+        {"memory.limit_in_bytes", "memory.usage_in_bytes", "\ntotal_inactive_file"},
+    };
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        int64_t limit = kernel_file_number(folder, versions[i].limit, "");
+        if (limit < 0 || limit > MAX_BYTES)
+            continue;
+        int64_t used = kernel_file_number(folder, versions[i].usage, "") -
+                       kernel_file_number(folder, "memory.stat", versions[i].cache);
+        return MAX_OF(limit - MAX_OF(used, 0), 0);
+    }
+    return UNAVAILABLE;
+}
+
+static void add_tightest_cgroup(Claim *claim, const char *root)
+{
+    Texts folders = cgroup_folders(root, "memory");
+    const char *tightest = NULL;
+    int64_t least = INT64_MAX;
+    array_each (char *, folder, folders) {
+        int64_t free_bytes = cgroup_free_bytes(*folder);
+        if (free_bytes >= 0 && free_bytes <= least) {
+            least = free_bytes;
+            tightest = *folder;
+        }
+    }
+    if (tightest)
+        add_pool(claim, phrase("cgroup %s", tightest), least);
+    texts_free(&folders);
+}
+
+/* Pinned memory comes from the calling thread's node, and cannot spill over to another. */
+static void add_numa_node(Claim *claim, const char *root)
+{
+    unsigned cpu, node = 0;
+    syscall(SYS_getcpu, &cpu, &node, NULL);
+    char *folder = text_format("%s/sys/devices/system/node/node%u", root, node);
+    int64_t free_kib = kernel_file_number(folder, "meminfo", "MemFree:");
+    int64_t cached_kib = kernel_file_number(folder, "meminfo", "Inactive(file):");
+    if (free_kib >= 0)
+        add_pool(claim, phrase("NUMA node %u", node), (free_kib + MAX_OF(cached_kib, 0)) * KIB);
+    free(folder);
+}
+
+void claim_add_pools(Claim *claim, BufferKind kind, const char *gpu, const char *root)
+{
+    /* Managed memory could overflow to the host, but asking it to can hang a GPU. */
+    if (lives_on_gpu(kind)) {
+        add_pool(claim, phrase("%s", gpu), gpu_free_bytes());
+        return;
+    }
+    add_pool(claim, phrase("host memory"),
+             kernel_file_number(root, "proc/meminfo", "MemAvailable:") * KIB);
+    add_tightest_cgroup(claim, root);
+    if (kind == BUFFER_PINNED)
+        add_numa_node(claim, root);
+}
+
+typedef struct {
+    const char *name;
+    int64_t free_bytes, headroom;
+    ARRAY(const Footprint *) users;
+} SharedPool;
+
+typedef ARRAY(SharedPool) SharedPools;
+
+static void join_pool(SharedPools *pools, const Pool *pool, const Footprint *user, int64_t headroom)
+{
+    size_t i = 0;
+    while (i < pools->count && !text_equal(pools->items[i].name, pool->name))
+        i++;
+    if (i == pools->count)
+        array_push(*pools, (SharedPool){.name = pool->name, .free_bytes = pool->free_bytes});
+    SharedPool *shared = &pools->items[i];
+    shared->free_bytes = MIN_OF(shared->free_bytes, pool->free_bytes);
+    shared->headroom = headroom >= 0 ? headroom : MIN_OF(shared->free_bytes / 10, GIB);
+    array_push(shared->users, user);
+}
+
+static double need_of(const SharedPool *pool, int64_t message_bytes)
+{
+    double need = 0;
+    array_each (const Footprint *, user, pool->users)
+        need += footprint_send_bytes(*user, message_bytes) +
+                footprint_receive_bytes(*user, message_bytes);
+    return need;
+}
+
+static double spare_in(const SharedPool *pool, int64_t message_bytes)
+{
+    return (double)(pool->free_bytes - pool->headroom) - need_of(pool, message_bytes);
+}
+
+static const SharedPool *tightest_pool(const SharedPools *pools, int64_t message_bytes)
+{
+    const SharedPool *tightest = pools->items;
+    array_each (const SharedPool, pool, *pools)
+        if (spare_in(pool, message_bytes) < spare_in(tightest, message_bytes))
+            tightest = pool;
+    return tightest;
+}
+
+static Verdict judge_pools(const SharedPools *pools, const int64_t *message_bytes, size_t count)
+{
+    Verdict verdict = {0};
+    for (size_t end = count; verdict.fitting < end;) {
+        size_t middle = (verdict.fitting + end) / 2;
+        if (spare_in(tightest_pool(pools, message_bytes[middle]), message_bytes[middle]) >= 0)
+            verdict.fitting = middle + 1;
+        else
+            end = middle;
+    }
+    int64_t bytes = message_bytes[MIN_OF(verdict.fitting, count - 1)];
+    const SharedPool *pool = tightest_pool(pools, bytes);
+    snprintf(verdict.arithmetic, sizeof verdict.arithmetic,
+             "the buffers of %s take %s of %s, which has %s free, less %s of --headroom",
+             format_count((int64_t)pool->users.count, "rank").text,
+             format_amount(need_of(pool, bytes)).text, pool->name,
+             format_amount((double)pool->free_bytes).text,
+             format_amount((double)pool->headroom).text);
+    return verdict;
+}
+
+Verdict budget_judge(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
+                     size_t size_count, int64_t headroom)
+{
+    SharedPools pools = {0};
+    for (const Claim *claim = claims; claim < claims + claim_count; claim++)
+        for (int i = 0; i < claim->pool_count; i++)
+            join_pool(&pools, &claim->pools[i], &claim->footprint, headroom);
+    Verdict verdict = pools.count ? judge_pools(&pools, message_bytes, size_count)
+                                  : (Verdict){size_count, "free memory is unknown"};
+    array_each (SharedPool, pool, pools)
+        array_free(pool->users);
+    array_free(pools);
+    return verdict;
+}
+
+static int64_t most_free_of_model(const Run *run, const int64_t *free_bytes, const char *model)
+{
+    int64_t most = 0;
+    for (int rank = 0; rank < run->ranks; rank++)
+        if (text_equal(run->rank_info.items[rank].placement.gpu_name, model))
+            most = MAX_OF(most, free_bytes[rank]);
+    return most;
+}
+
+char *budget_name_crowded_gpus(const Run *run, const int64_t *free_bytes)
+{
+    const double crowded_share = 0.8;
+    enum { MOST_NAMED = 4 };
+    Texts named = {0};
+    char *note = NULL;
+    const char *model = NULL;
+    int64_t most = 0;
+    for (int rank = 0; rank < run->ranks && named.count < MOST_NAMED; rank++) {
+        const Placement *own = &run->rank_info.items[rank].placement;
+        if (!text_equal(model, own->gpu_name))
+            most = most_free_of_model(run, free_bytes, model = own->gpu_name);
+        size_t known = named.count;
+        if (free_bytes[rank] >= 0 && (double)free_bytes[rank] < crowded_share * (double)most &&
+            texts_intern(&named, own->gpu) == known)
+            text_append(&note, "%s on %s has only %s free, against %s elsewhere. ", own->gpu,
+                        run_host_name(run, rank), format_amount((double)free_bytes[rank]).text,
+                        format_amount((double)most).text);
+    }
+    if (note)
+        text_append(&note, "Look for other processes with nvidia-smi.");
+    texts_free(&named);
+    return note;
+}

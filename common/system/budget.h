@@ -1,0 +1,60 @@
+/* Which sizes fit: the buffers of all ranks that draw on one pool of memory, against what is free
+ * in it. */
+#ifndef P2PBENCH_SYSTEM_BUDGET_H
+#define P2PBENCH_SYSTEM_BUDGET_H
+
+#include "model/run.h"
+#include "system/buffer_kind.h"
+
+/* Receives start on cache lines of their own. */
+#define RECEIVE_ALIGNMENT 64
+
+static inline int64_t receive_slot_bytes(int64_t bytes)
+{
+    return (bytes + RECEIVE_ALIGNMENT - 1) / RECEIVE_ALIGNMENT * RECEIVE_ALIGNMENT;
+}
+
+/* One rank's need for memory, as a function of the message size. All zero is no need. */
+typedef struct {
+    int64_t send_slices, fixed_send_bytes;
+    int64_t receive_slots, fixed_receive_bytes;
+} Footprint;
+
+/* Grows the footprint so that it holds this plan too. */
+void footprint_cover(Footprint *footprint, const Plan *plan, int ranks, bool reuse_buffer);
+
+/* Doubles, since a size that is going to be refused may overflow any integer. */
+double footprint_send_bytes(const Footprint *footprint, int64_t message_bytes);
+double footprint_receive_bytes(const Footprint *footprint, int64_t message_bytes);
+
+/* Ranks of a host that give the same name share the pool. */
+typedef struct {
+    char name[128];
+    int64_t free_bytes;
+} Pool;
+
+/* Holds no pointers, so it travels as bytes. */
+typedef struct {
+    Footprint footprint;
+    int pool_count;
+    Pool pools[4];
+} Claim;
+
+/* Lists the pools that buffers of a kind draw on, as they stand now. `gpu` is the GPU's UUID.
+ * `root` is "" but in tests. */
+void claim_add_pools(Claim *claim, BufferKind kind, const char *gpu, const char *root);
+
+typedef struct {
+    size_t fitting;       /* how many of the sizes fit, from the smallest */
+    char arithmetic[400]; /* for the first that does not; if all do, for the tightest pool */
+} Verdict;
+
+/* `message_bytes` ascend. A negative headroom stands for a tenth of what is free, up to 1 GiB. */
+Verdict budget_judge(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
+                     size_t size_count, int64_t headroom);
+
+/* A sentence on the GPUs with much less free memory than the emptiest of their model, or NULL.
+ * `free_bytes` is by rank, and negative for a rank without a GPU. */
+char *budget_name_crowded_gpus(const Run *run, const int64_t *free_bytes);
+
+#endif

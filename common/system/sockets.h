@@ -1,0 +1,31 @@
+/* The process's own TCP connections, whichever library opened them. */
+#ifndef P2PBENCH_SYSTEM_SOCKETS_H
+#define P2PBENCH_SYSTEM_SOCKETS_H
+
+#include <sys/types.h>
+
+#include "model/records.h"
+
+typedef struct {
+    int descriptor;
+    ino_t inode;
+    bool local, nagle;
+    int64_t retransmits, dsacks, bytes; /* as last read */
+} Connection;
+
+/* All zero is a valid start. */
+typedef struct {
+    ARRAY(Connection) connections;
+    int64_t totals[COUNTER_KINDS];
+    bool incomplete; /* the kernel's TCP_INFO lacks what is needed */
+} Sockets;
+
+/* Looks through the open descriptors for connections. Takes about a microsecond for each. */
+void sockets_find(Sockets *sockets);
+
+/* Sets the socket counters to their totals so far, which never fall. Allocates nothing. */
+void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS]);
+
+void sockets_free(Sockets *sockets);
+
+#endif
