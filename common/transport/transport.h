@@ -1,0 +1,104 @@
+/* The layer that moves payloads: a small table of functions over prepared arrays. All choices are
+ * made before a trial, and the functions that run one neither allocate nor print. */
+#ifndef P2PBENCH_TRANSPORT_TRANSPORT_H
+#define P2PBENCH_TRANSPORT_TRANSPORT_H
+
+#include <mpi.h>
+#include <stdatomic.h>
+
+#include "model/run.h"
+#include "system/buffer_kind.h"
+
+/* An operation of a plan, given its size and its memory. */
+typedef struct {
+    OperationKind kind;
+    int peer;
+    int tag;   /* 0 for payload, 1 for an acknowledgement */
+    int count; /* with `type`, the MPI transport's way to say `bytes` */
+    MPI_Datatype type;
+    char *buffer;       /* in a collective, the result */
+    const char *addend; /* in a collective, this rank's contribution */
+    size_t bytes;
+} Transfer;
+
+/* Never empty. Receives come before sends. */
+typedef struct {
+    Transfer *transfers;
+    int count;
+    bool blocking;
+    bool one_peer;
+    int in_flight; /* if not 0: sends are synchronous, and at most so many are unmatched */
+} Step;
+
+/* One for each transfer of a traced step, on the local clock. */
+typedef struct {
+    int64_t posted_ns, returned_ns, completed_ns;
+} Stamp;
+
+typedef struct {
+    MPI_Comm control; /* for set-up only */
+    int rank, ranks;
+    BufferKind kind; /* of the memory that this rank's transfers name */
+    bool assume_cuda_aware;
+    bool oversubscribed;
+    atomic_int *awaited; /* see transport_await */
+} TransportSetup;
+
+typedef struct Transport Transport;
+
+struct Transport {
+    /* Collective. Makes ready to run these transfers, in steps of any grouping, until the next
+     * call; connects to their peers. May be NULL. */
+    bool (*prepare)(Transport *self, Transfer *transfers, size_t count);
+
+    /* Runs steps in order, each to completion. A failure leaves the peers waiting. */
+    bool (*run)(Transport *self, const Step *steps, int count);
+
+    /* Runs one step from *now_ns, which it advances to the step's end. NULL if single messages
+     * cannot be seen. */
+    bool (*run_traced)(Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns);
+
+    /* To be called while waiting in MPI, if not NULL: a peer may still need this rank's help. */
+    void (*progress)(Transport *self);
+
+    /* Adds the library's version and choices to the run. May be NULL. */
+    void (*describe)(Transport *self, Run *run);
+
+    /* Collective. Frees the transport. */
+    void (*close)(Transport *self);
+
+    TransportSetup setup;
+    Error error; /* after a function has returned false */
+};
+
+/* Each is collective, and may return NULL on some ranks only. A rank that gives up because another
+ * has failed leaves the error's status at STATUS_DONE. */
+Transport *mpi_transport_open(const TransportSetup *setup, Error *error);
+Transport *ucx_transport_open(const TransportSetup *setup, Error *error);
+Transport *nccl_transport_open(const TransportSetup *setup, Error *error);
+
+extern const bool ucx_built, nccl_built;
+
+/* The watchdog cannot ask a library what a rank is waiting for, so the rank leaves word: the peer
+ * times two, plus one for a send; or one of these. */
+enum { AWAITS_NOTHING = -1, AWAITS_ALL = -2 };
+
+static inline void transport_await(const Transport *self, const Transfer *transfer)
+{
+    atomic_store_explicit(self->setup.awaited, 2 * transfer->peer + (transfer->kind == OP_SEND),
+                          memory_order_relaxed);
+}
+
+static inline void transport_announce(const Transport *self, int awaits)
+{
+    atomic_store_explicit(self->setup.awaited, awaits, memory_order_relaxed);
+}
+
+/* Whether pacing makes transfer `index` of a step wait for an earlier send. */
+static inline bool step_must_wait(const Step *step, int index)
+{
+    return step->in_flight && index >= step->in_flight &&
+           step->transfers[index - step->in_flight].kind == OP_SEND;
+}
+
+#endif

@@ -1,0 +1,283 @@
+/* UCP tag messaging. MPI only carries the workers' addresses. */
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <ucp/api/ucp.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+#include "transport/transport.h"
+
+const bool ucx_built = true;
+
+typedef struct {
+    Transport base;
+    ucp_context_h context;
+    ucp_worker_h worker;
+    ucp_address_t *address;
+    size_t address_bytes;
+    ucp_ep_h *endpoints; /* by rank; NULL until a plan names that peer */
+    ucp_request_param_t parameters;
+    ARRAY(ucs_status_ptr_t) requests; /* NULL once complete */
+} UcxTransport;
+
+static UcxTransport *as_ucx(Transport *self)
+{
+    return (UcxTransport *)self;
+}
+
+static bool check(UcxTransport *ucx, ucs_status_t status, const char *what)
+{
+    return status == UCS_OK ||
+           fail(&ucx->base.error, "UCX cannot %s: %s", what, ucs_status_string(status));
+}
+
+static inline void progress(Transport *self)
+{
+    if (ucp_worker_progress(as_ucx(self)->worker) == 0 && self->setup.oversubscribed)
+        sched_yield();
+}
+
+/* Takes what a call returned: NULL if it completed at once, an error, or a request. */
+static inline bool finish(UcxTransport *ucx, ucs_status_ptr_t request)
+{
+    ucs_status_t status = UCS_PTR_STATUS(request);
+    if (UCS_PTR_IS_PTR(request)) {
+        while ((status = ucp_request_check_status(request)) == UCS_INPROGRESS)
+            progress(&ucx->base);
+        ucp_request_free(request);
+    }
+    return check(ucx, status, "complete a transfer");
+}
+
+static inline ucp_tag_t tag_of(int source, const Transfer *transfer)
+{
+    return (ucp_tag_t)source << 1 | (ucp_tag_t)transfer->tag;
+}
+
+static inline ucs_status_ptr_t start(UcxTransport *ucx, const Step *step, const Transfer *it)
+{
+    if (it->kind == OP_RECEIVE)
+        return ucp_tag_recv_nbx(ucx->worker, it->buffer, it->bytes, tag_of(it->peer, it),
+                                ~(ucp_tag_t)0, &ucx->parameters);
+    return (step->in_flight ? ucp_tag_send_sync_nbx
+                            : ucp_tag_send_nbx)(ucx->endpoints[it->peer], it->buffer, it->bytes,
+                                                tag_of(ucx->base.setup.rank, it), &ucx->parameters);
+}
+
+static inline bool await(UcxTransport *ucx, const Step *step, int index)
+{
+    ucs_status_ptr_t request = ucx->requests.items[index];
+    ucx->requests.items[index] = NULL;
+    transport_await(&ucx->base, &step->transfers[index]);
+    return finish(ucx, request);
+}
+
+static inline bool post(UcxTransport *ucx, const Step *step, int index)
+{
+    if (step_must_wait(step, index) && !await(ucx, step, index - step->in_flight))
+        return false;
+    ucx->requests.items[index] = start(ucx, step, &step->transfers[index]);
+    return !step->blocking || await(ucx, step, index);
+}
+
+static bool run(Transport *self, const Step *steps, int count)
+{
+    UcxTransport *ucx = as_ucx(self);
+    for (const Step *step = steps; step < steps + count; step++) {
+        for (int i = 0; i < step->count; i++)
+            if (!post(ucx, step, i))
+                return false;
+        for (int i = 0; !step->blocking && i < step->count; i++)
+            if (!await(ucx, step, i))
+                return false;
+    }
+    return true;
+}
+
+static bool is_pending(ucs_status_ptr_t request)
+{
+    return UCS_PTR_IS_PTR(request) && ucp_request_check_status(request) == UCS_INPROGRESS;
+}
+
+static bool stamp_completions(UcxTransport *ucx, const Step *step, Stamp *stamps, int64_t *now_ns)
+{
+    ucs_status_ptr_t *requests = ucx->requests.items;
+    for (int first = 0; first < step->count; progress(&ucx->base)) {
+        bool stamped = false;
+        for (int i = first; i < step->count; i++) {
+            if (!requests[i] || is_pending(requests[i]))
+                continue;
+            if (!await(ucx, step, i))
+                return false;
+            stamps[i].completed_ns = *now_ns = stamped ? *now_ns : clock_now();
+            stamped = true;
+        }
+        while (first < step->count && !requests[first])
+            first++;
+        if (first < step->count)
+            transport_await(&ucx->base, &step->transfers[first]);
+    }
+    return true;
+}
+
+static bool run_traced(Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns)
+{
+    UcxTransport *ucx = as_ucx(self);
+    for (int i = 0; i < step->count; i++) {
+        stamps[i].posted_ns = *now_ns;
+        if (!post(ucx, step, i))
+            return false;
+        stamps[i].returned_ns = stamps[i].completed_ns = *now_ns = clock_now();
+    }
+    return step->blocking || stamp_completions(ucx, step, stamps, now_ns);
+}
+
+static bool connect_to(UcxTransport *ucx, int peer)
+{
+    MPI_Comm control = ucx->base.setup.control;
+    MPI_Status status;
+    int bytes;
+    MPI_Probe(peer, 0, control, &status);
+    MPI_Get_count(&status, MPI_BYTE, &bytes);
+    void *address = allocate(bytes, 1);
+    MPI_Recv(address, bytes, MPI_BYTE, peer, 0, control, MPI_STATUS_IGNORE);
+    ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
+                                  .address = address};
+    ucs_status_t result = ucp_ep_create(ucx->worker, &parameters, &ucx->endpoints[peer]);
+    free(address);
+    return check(ucx, result, phrase("reach rank %d (see UCX_TLS)", peer).text);
+}
+
+/* Both ends of a transfer find each other missing in the same call, so addresses go in pairs. */
+static bool prepare(Transport *self, Transfer *transfers, size_t count)
+{
+    UcxTransport *ucx = as_ucx(self);
+    Integers peers = {0};
+    array_reserve(ucx->requests, count);
+    for (size_t i = 0; i < count; i++)
+        if (!ucx->endpoints[transfers[i].peer])
+            array_push(peers, transfers[i].peer);
+    integers_make_set(&peers);
+
+    MPI_Request *sends = allocate(peers.count, sizeof(MPI_Request));
+    for (size_t i = 0; i < peers.count; i++)
+        MPI_Isend(ucx->address, (int)ucx->address_bytes, MPI_BYTE, (int)peers.items[i], 0,
+                  self->setup.control, &sends[i]);
+    bool ok = true;
+    for (size_t i = 0; i < peers.count; i++)
+        ok = connect_to(ucx, (int)peers.items[i]) && ok;
+    for (size_t i = 0; i < peers.count; i++)
+        MPI_Wait(&sends[i], MPI_STATUS_IGNORE);
+    free(sends);
+    array_free(peers);
+    return ok;
+}
+
+/* ucp_ep_query names transports only from 1.14 on, but every version prints lines such as
+ * "#  lane[0]:  2:posix/memory.0 md[2] -> ...". */
+static void add_lanes(ucp_ep_h endpoint, Texts *lanes)
+{
+    char *text, name[64];
+    size_t length;
+    FILE *stream = must_have(open_memstream(&text, &length));
+    ucp_ep_print_info(endpoint, stream);
+    fclose(stream);
+    for (const char *line = text; (line = strstr(line, "lane[")); line++)
+        if (sscanf(line, "lane[%*[0-9]]: %*[0-9]:%63[^. ]", name) == 1)
+            texts_intern(lanes, name);
+    free(text);
+}
+
+static void describe(Transport *self, Run *run)
+{
+    Texts lanes = {0};
+    for (int peer = 0; peer < self->setup.ranks; peer++)
+        if (as_ucx(self)->endpoints[peer])
+            add_lanes(as_ucx(self)->endpoints[peer], &lanes);
+    array_each (char *, lane, lanes)
+        text_append(&run->ucx_lanes, "%s%s", run->ucx_lanes ? ", " : "", *lane);
+    texts_free(&lanes);
+    settings_set(&run->libraries, "ucx", phrase("UCX %s", ucp_get_version_string()).text);
+}
+
+static void destroy(UcxTransport *ucx)
+{
+    if (ucx->address)
+        ucp_worker_release_address(ucx->worker, ucx->address);
+    if (ucx->worker)
+        ucp_worker_destroy(ucx->worker);
+    if (ucx->context)
+        ucp_cleanup(ucx->context);
+    array_free(ucx->requests);
+    free(ucx->endpoints);
+    free(ucx);
+}
+
+/* Closing an endpoint needs the peer's worker, so none may go before all have closed theirs. */
+static void close_transport(Transport *self)
+{
+    UcxTransport *ucx = as_ucx(self);
+    for (int peer = 0; peer < self->setup.ranks; peer++)
+        if (ucx->endpoints[peer])
+            finish(ucx, ucp_ep_close_nbx(ucx->endpoints[peer], &(ucp_request_param_t){0}));
+    MPI_Request barrier;
+    MPI_Ibarrier(self->setup.control, &barrier);
+    for (int done = 0; !done; progress(self))
+        MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
+    destroy(ucx);
+}
+
+/* Saying which memory it is spares UCX a look-up for every message. */
+static bool choose_memory_type(UcxTransport *ucx)
+{
+    BufferKind kind = ucx->base.setup.kind;
+    ucs_memory_type_t type = kind == BUFFER_DEVICE    ? UCS_MEMORY_TYPE_CUDA
+                             : kind == BUFFER_MANAGED ? UCS_MEMORY_TYPE_CUDA_MANAGED
+                                                      : UCS_MEMORY_TYPE_HOST;
+    ucx->parameters =
+        (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_MEMORY_TYPE, .memory_type = type};
+    ucp_context_attr_t attributes = {.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES};
+    return check(ucx, ucp_context_query(ucx->context, &attributes), "list its memory types") &&
+           (type == UCS_MEMORY_TYPE_HOST || attributes.memory_types & UINT64_C(1) << type ||
+            refuse(&ucx->base.error,
+                   "this UCX cannot use %s memory: it was built without CUDA, or UCX_TLS lacks "
+                   "cuda_copy. Fix that, or add --stage to copy through pinned memory",
+                   buffer_kind_names[kind]));
+}
+
+static bool create_worker(UcxTransport *ucx)
+{
+    ucp_params_t context = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .features = UCP_FEATURE_TAG,
+        .estimated_num_eps = (size_t)ucx->base.setup.ranks,
+    };
+    ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
+                                  .thread_mode = UCS_THREAD_MODE_SINGLE};
+    return check(ucx, ucp_init(&context, NULL, &ucx->context), "start (see UCX_TLS)") &&
+           choose_memory_type(ucx) &&
+           check(ucx, ucp_worker_create(ucx->context, &worker, &ucx->worker), "create a worker") &&
+           check(ucx, ucp_worker_get_address(ucx->worker, &ucx->address, &ucx->address_bytes),
+                 "get its address");
+}
+
+Transport *ucx_transport_open(const TransportSetup *setup, Error *error)
+{
+    UcxTransport *ucx = allocate(1, sizeof *ucx);
+    ucx->base = (Transport){
+        .prepare = prepare,
+        .run = run,
+        .run_traced = run_traced,
+        .progress = progress,
+        .describe = describe,
+        .close = close_transport,
+        .setup = *setup,
+    };
+    ucx->endpoints = allocate(setup->ranks, sizeof(ucp_ep_h));
+    if (create_worker(ucx))
+        return &ucx->base;
+    *error = ucx->base.error;
+    destroy(ucx);
+    return NULL;
+}
