@@ -1,0 +1,216 @@
+/* The trial loops. Between two reads of the clock there is one call into the transport and nothing
+ * else; what is done for a trial's record is done after its end. */
+#include <sched.h>
+
+#include "base/clock.h"
+#include "engine/internal.h"
+
+typedef struct {
+    Engine *engine;
+    Transport *transport;
+    const Step *steps;
+    int step_count;
+    bool by_step;
+    Stamp *stamps;
+    int64_t slow_cycle_ns; /* a cycle longer than this is followed by a sample */
+    int64_t last_end_ns, slowest_cycle_ns;
+} Loop;
+
+static inline void run_steps(const Loop *loop, const Step *steps, int count)
+{
+    if (!loop->transport->run(loop->transport, steps, count))
+        job_abort(loop->engine->job, &loop->transport->error);
+}
+
+/* Returns the time at its end. */
+static inline int64_t run_trial(Loop *loop, int64_t now_ns)
+{
+    if (!loop->by_step) {
+        run_steps(loop, loop->steps, loop->step_count);
+        return clock_now();
+    }
+    if (!exchange_run_by_step(&loop->engine->exchange, loop->stamps, &now_ns))
+        job_abort(loop->engine->job, &loop->transport->error);
+    if (loop->stamps)
+        loop->stamps += loop->engine->exchange.transfers.count;
+    return now_ns;
+}
+
+/* A cycle includes the barrier, where the ranks that did not suffer a stall wait it out. They hold
+ * the evidence as often as the one that did. */
+static inline void end_cycle(Loop *loop, int64_t now_ns)
+{
+    int64_t cycle_ns = now_ns - loop->last_end_ns;
+    loop->last_end_ns = now_ns;
+    loop->slowest_cycle_ns = MAX_OF(loop->slowest_cycle_ns, cycle_ns);
+    state_advance(loop->engine->state);
+    if (cycle_ns > loop->slow_cycle_ns)
+        sampler_sample(&loop->engine->sampler, SAMPLE_NEW_SOCKETS);
+}
+
+static void progress_transport(void *transport)
+{
+    ((Transport *)transport)->progress(transport);
+}
+
+static void barrier(const Engine *engine)
+{
+    Transport *transport = engine->exchange.transport;
+    if (transport->progress)
+        barrier_while(engine->job->control, progress_transport, transport);
+    else
+        MPI_Barrier(engine->job->control);
+}
+
+/* Ranks leave a barrier at different times. Here they agree on an instant far enough ahead for the
+ * news to reach them all, going by how long it took last time. */
+static void wait_for_common_instant(Engine *engine)
+{
+    const int64_t least_lead_ns = 20 * MICROSECOND, most_lead_ns = 50 * MILLISECOND;
+    int64_t proposed = clock_now();
+    int64_t instant = common_time(&engine->clock, proposed) + engine->lead_ns + least_lead_ns;
+    MPI_Allreduce(MPI_IN_PLACE, &instant, 1, MPI_INT64_T, MPI_MAX, engine->job->control);
+    engine->lead_ns = MIN_OF(2 * (clock_now() - proposed), most_lead_ns);
+    for (int64_t left; (left = instant - common_time(&engine->clock, clock_now())) > 0;)
+        if (left > least_lead_ns / 2)
+            sched_yield();
+}
+
+static void start_together(Engine *engine)
+{
+    state_set(engine->state->phase, PHASE_BARRIER);
+    barrier(engine);
+    if (engine->pattern->start == START_ALIGNED)
+        wait_for_common_instant(engine);
+    state_set(engine->state->phase, PHASE_TRIAL);
+}
+
+static void run_apart(Loop *loop, Span *spans, int trials)
+{
+    for (int trial = 0; trial < trials; trial++) {
+        if (trial > 0)
+            start_together(loop->engine);
+        int64_t start = clock_now(), end = run_trial(loop, start);
+        spans[trial] = (Span){start, end};
+        end_cycle(loop, end);
+    }
+}
+
+/* One trial's end is the next one's start, so no delay can hide between them. */
+static void run_back_to_back(Loop *loop, Span *spans, int trials)
+{
+    int64_t start = clock_now();
+    for (int trial = 0; trial < trials; trial++) {
+        int64_t end = run_trial(loop, start);
+        spans[trial] = (Span){start, end};
+        end_cycle(loop, end);
+        start = end;
+    }
+}
+
+/* A read of the clock is a twentieth of a round trip through shared memory, unless it is taken
+ * while the ping is on its way. So the loop is turned by half a trial: receive, send, read. The
+ * first send and the last receive, which are left over, together make up the last trial. */
+static void run_ping_pong(Loop *loop, Span *spans, int trials)
+{
+    const Step *ping = &loop->steps[0], *pong = &loop->steps[1];
+    const Step turned[] = {*pong, *ping};
+    int64_t before = clock_now();
+    run_steps(loop, ping, 1);
+    int64_t start = clock_now(), first_send_ns = start - before;
+    for (int trial = 0; trial < trials - 1; trial++) {
+        run_steps(loop, turned, 2);
+        int64_t end = clock_now();
+        spans[trial] = (Span){start, end};
+        end_cycle(loop, end);
+        start = end;
+    }
+    run_steps(loop, pong, 1);
+    int64_t end = clock_now();
+    spans[trials - 1] = (Span){start - first_send_ns, end};
+    end_cycle(loop, end);
+}
+
+static Loop create_loop(Engine *engine, int traced_trials, int64_t expected_cycle_ns)
+{
+    const Exchange *exchange = &engine->exchange;
+    if (traced_trials)
+        array_reserve(engine->tracer.stamps, (size_t)traced_trials * exchange->transfers.count);
+    return (Loop){
+        .engine = engine,
+        .transport = exchange->transport,
+        .steps = exchange->steps.items,
+        .step_count = (int)exchange->steps.count,
+        .by_step = exchange->staged || traced_trials,
+        .stamps = traced_trials ? engine->tracer.stamps.items : NULL,
+        .slow_cycle_ns =
+            MAX_OF(MAX_OF(engine->config->stall_floor_ns / 2, MILLISECOND), 2 * expected_cycle_ns),
+    };
+}
+
+void batch_run_once(Engine *engine)
+{
+    Loop loop = create_loop(engine, 0, 0);
+    run_trial(&loop, 0);
+    barrier(engine);
+}
+
+static void run_trials(Loop *loop, int trials)
+{
+    Engine *engine = loop->engine;
+    if (engine->pattern->start != START_BACK_TO_BACK)
+        run_apart(loop, engine->spans, trials);
+    else if (engine->work.round_trip && !loop->by_step && loop->step_count == 2 &&
+             loop->steps->transfers->kind == OP_SEND)
+        run_ping_pong(loop, engine->spans, trials);
+    else
+        run_back_to_back(loop, engine->spans, trials);
+}
+
+/* Also a barrier: no rank checks payloads or reads counters while another is still being timed. */
+static Outcome close_batch(Engine *engine, const Loop *loop, int64_t start_ns, bool dozes)
+{
+    Transport *transport = engine->exchange.transport;
+    bool exact_clock = engine->config->per_message || engine->pattern->start == START_ALIGNED;
+    Outcome outcome = {
+        .elapsed_ns = loop->last_end_ns - start_ns,
+        .slowest_cycle_ns = loop->slowest_cycle_ns,
+        .negative_closing_ns = -engine->closing_ns,
+        .failed = engine->failed,
+        .save_due = collect_is_due(engine),
+        .clock_stale = clock_sync_is_stale(&engine->clock, exact_clock ? SECOND : 30 * SECOND),
+    };
+    state_enter(engine->state, PHASE_BATCH_END);
+    if (engine->work.by_pair || transport->progress)
+        barrier_while(engine->job->control,
+                      dozes                 ? doze
+                      : transport->progress ? progress_transport
+                                            : NULL,
+                      transport);
+    int64_t closing = clock_now();
+    MPI_Allreduce(MPI_IN_PLACE, &outcome, sizeof outcome / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
+                  engine->job->control);
+    engine->closing_ns = clock_now() - closing;
+    return outcome;
+}
+
+Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
+{
+    Loop loop = create_loop(engine, engine_traces(engine) ? batch->trials : 0, expected_cycle_ns);
+    RankState *state = engine->state;
+    state_set(state->trial_offset, batch->first_trial - state_get(state->progress));
+
+    if (engine->sampler_is_stale || clock_now() - engine->sampler.read_ns > loop.slow_cycle_ns)
+        sampler_skip(&engine->sampler);
+    int64_t start = loop.last_end_ns = clock_now();
+    start_together(engine);
+    run_trials(&loop, batch->trials);
+
+    bool dozes = engine->work.by_pair && loop.step_count == 0;
+    Outcome outcome = close_batch(engine, &loop, start, dozes);
+    sampler_sample(&engine->sampler,
+                   (outcome.slowest_cycle_ns < engine->config->stall_floor_ns ? SAMPLE_QUIET : 0) |
+                       (engine->plan_is_new ? SAMPLE_NEW_SOCKETS : 0) | (dozes ? SAMPLE_DOZED : 0));
+    engine->plan_is_new = false;
+    return outcome;
+}

@@ -1,0 +1,34 @@
+/* Control traffic: the inside of a Job, for the engine alone. */
+#ifndef P2PBENCH_ENGINE_CONTROL_H
+#define P2PBENCH_ENGINE_CONTROL_H
+
+#include <mpi.h>
+
+#include "engine/job.h"
+#include "model/run.h"
+
+struct Job {
+    int rank, ranks;
+    MPI_Comm control; /* all ranks, apart from the payload's communicator */
+    MPI_Comm host;    /* the ranks of this host, in rank order */
+    int host_rank, host_ranks;
+    Layout layout;
+    Texts host_names;
+    Timing timing;
+};
+
+/* A barrier that calls `meanwhile` until it is over. */
+void barrier_while(MPI_Comm ranks, void (*meanwhile)(void *context), void *context);
+
+/* A `meanwhile` that leaves the CPU to ranks that are timing something. */
+void doze(void *unused);
+
+/* Rank 0 receives every rank's records, in rank order, through calls to `take`. It holds a few
+ * megabytes at a time, or one rank's records if those are more. */
+void job_funnel(const Job *job, const void *records, size_t count, size_t record_size,
+                void (*take)(void *records, size_t count, void *context), void *context);
+
+/* For a failure in mid-trial, when the other ranks cannot be told. Not collective. */
+_Noreturn void job_abort(const Job *job, Error *error);
+
+#endif

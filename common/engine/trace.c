@@ -1,0 +1,225 @@
+/* --per-message: chooses which trials of a batch to keep, brings each sender's times to the
+ * receiver, and streams the finished rows to rank 0. */
+#include "engine/internal.h"
+
+/* The share of the budget that only stalls may use, so that they need not wait their turn. */
+#define STALL_RESERVE 0.25
+
+typedef struct {
+    int64_t time_ns;
+    int index;
+} Ranked;
+
+static int compare_slowest_first(const void *a, const void *b)
+{
+    const Ranked *first = a, *second = b;
+    int order = ORDER_OF(second->time_ns, first->time_ns);
+    return order ? order : ORDER_OF(first->index, second->index);
+}
+
+static Ranked *rank_trials(const Engine *engine, int trials)
+{
+    int64_t *times = allocate(trials, sizeof *times);
+    Ranked *ranked = allocate(trials, sizeof *ranked);
+    for (int i = 0; i < trials; i++)
+        times[i] = engine->spans[i].end_ns - engine->spans[i].start_ns;
+    MPI_Allreduce(MPI_IN_PLACE, times, trials, MPI_INT64_T, MPI_MAX, engine->job->control);
+    for (int i = 0; i < trials; i++)
+        ranked[i] = (Ranked){times[i], i};
+    qsort(ranked, trials, sizeof *ranked, compare_slowest_first);
+    free(times);
+    return ranked;
+}
+
+static int trials_within(const Engine *engine, double messages, int most)
+{
+    double left =
+        (messages - (double)engine->tracer.kept_messages) / (double)engine->traced_messages;
+    return (int)MAX_OF(MIN_OF(left, most), 0);
+}
+
+/* The budget is released as the series goes on. Half of a batch's share goes to its slowest trials
+ * and half to a spread of the others. */
+static Integers choose_some(Engine *engine, int trials, double share_done, int64_t *fastest_ns)
+{
+    Tracer *tracer = &engine->tracer;
+    Ranked *ranked = rank_trials(engine, trials);
+    if (*fastest_ns == 0 || ranked[trials - 1].time_ns < *fastest_ns)
+        *fastest_ns = ranked[trials - 1].time_ns;
+    int stalls = 0;
+    while (stalls < trials && ranked[stalls].time_ns > 3 * *fastest_ns &&
+           ranked[stalls].time_ns > *fastest_ns + engine->config->stall_floor_ns)
+        stalls++;
+
+    double budget = (double)engine->config->trace_budget;
+    double released = budget * (1 - STALL_RESERVE) * share_done;
+    int share = trials_within(engine, released, trials);
+    int slowest =
+        MAX_OF((share + 1) / 2, trials_within(engine, released + budget * STALL_RESERVE, stalls));
+    /* A budget below one trial still gets the slowest of the last batch, not an empty trace. */
+    slowest = MAX_OF(slowest, tracer->kept_messages == 0 && share_done >= 1);
+
+    Integers kept = {0};
+    for (int i = 0; i < slowest; i++)
+        array_push(kept, ranked[i].index);
+    for (int i = 0, others = share - slowest; i < others; i++)
+        array_push(kept, ranked[slowest + (2 * i + 1) * (trials - slowest) / (2 * others)].index);
+    integers_make_set(&kept);
+    free(ranked);
+    return kept;
+}
+
+static Integers choose_trials(Engine *engine, int trials, double share_done, int64_t *fastest_ns)
+{
+    Integers kept = {0};
+    if (!engine->tracer.keep_all)
+        return choose_some(engine, trials, share_done, fastest_ns);
+    for (int i = 0; i < trials; i++)
+        array_push(kept, i);
+    return kept;
+}
+
+/* The sender's half of a message's row, on the common clock. */
+typedef struct {
+    int64_t due_ns, posted_ns, returned_ns, waiting_ns;
+    bool blocking;
+    bool opens_trial; /* it was due when the trial began, for the receiver as for the sender */
+} SendNote;
+
+static const Stamp *stamps_of(const Engine *engine, int64_t trial, const Step *step)
+{
+    const Exchange *exchange = &engine->exchange;
+    return engine->tracer.stamps.items + (size_t)trial * exchange->transfers.count +
+           (step->transfers - exchange->transfers.items);
+}
+
+static SendNote note_send(const Engine *engine, const Step *step, const Stamp *stamps, int index)
+{
+    /* A blocking or paced send has to wait for earlier ones; any other is due with its step. */
+    bool queued = step->blocking || step->in_flight;
+    const Stamp *own = &stamps[index];
+    return (SendNote){
+        .due_ns = common_time(&engine->clock, (queued ? own : stamps)->posted_ns),
+        .posted_ns = common_time(&engine->clock, own->posted_ns),
+        .returned_ns = common_time(&engine->clock, own->returned_ns),
+        .waiting_ns =
+            common_time(&engine->clock, (queued ? own : &stamps[step->count - 1])->returned_ns),
+        .blocking = queued,
+        .opens_trial = engine->pattern->start != START_BACK_TO_BACK &&
+                       step == engine->exchange.steps.items && (!queued || index == 0),
+    };
+}
+
+/* Notes follow the payload's own routes in its own order, so they meet their receives the same way.
+ * Each transfer has a row of them, one for each kept trial. */
+static SendNote *exchange_notes(const Engine *engine, const Integers *kept)
+{
+    const Exchange *exchange = &engine->exchange;
+    SendNote *notes = allocate(exchange->transfers.count * kept->count, sizeof *notes),
+             *row = notes;
+    MPI_Request *requests = allocate(exchange->transfers.count, sizeof(MPI_Request)),
+                *next = requests;
+    int bytes = (int)(kept->count * sizeof *notes);
+    array_each (const Step, step, exchange->steps) {
+        for (int i = 0; i < step->count; i++, row += kept->count) {
+            const Transfer *it = &step->transfers[i];
+            if (it->kind == OP_RECEIVE) {
+                MPI_Irecv(row, bytes, MPI_BYTE, it->peer, it->tag, engine->job->control, next++);
+                continue;
+            }
+            for (size_t k = 0; k < kept->count; k++)
+                row[k] = note_send(engine, step, stamps_of(engine, kept->items[k], step), i);
+            MPI_Isend(row, bytes, MPI_BYTE, it->peer, it->tag, engine->job->control, next++);
+        }
+    }
+    while (next > requests)
+        MPI_Wait(--next, MPI_STATUS_IGNORE);
+    free(requests);
+    return notes;
+}
+
+static Message to_message(const Engine *engine, const Batch *batch, int64_t trial, const Step *step,
+                          int index, const SendNote *note)
+{
+    const ClockSync *clock = &engine->clock;
+    const Stamp *stamps = stamps_of(engine, trial, step), *own = &stamps[index];
+    int64_t began_ns = common_time(clock, engine->spans[trial].start_ns);
+    return (Message){
+        .bytes = batch->bytes,
+        .payload_bytes = (int64_t)step->transfers[index].bytes,
+        .due_ns = note->opens_trial ? MIN_OF(note->due_ns, began_ns) : note->due_ns,
+        .send_posted_ns = note->posted_ns,
+        .send_returned_ns = note->returned_ns,
+        .send_waiting_ns = note->waiting_ns,
+        .recv_posted_ns = common_time(clock, own->posted_ns),
+        .recv_waiting_ns = common_time(clock, step->blocking ? own->posted_ns
+                                                             : stamps[step->count - 1].returned_ns),
+        .completed_ns = common_time(clock, own->completed_ns),
+        .trial = batch->first_trial + (int)trial,
+        .source = step->transfers[index].peer,
+        .destination = engine->job->rank,
+        .experiment = batch->experiment,
+        .warmup = batch->warmup,
+        .blocking_send = note->blocking,
+        .acknowledgement = step->transfers[index].tag,
+    };
+}
+
+static void take_messages(void *records, size_t count, void *writer)
+{
+    run_writer_add_messages(writer, records, count);
+}
+
+static void save_messages(Engine *engine, const Batch *batch, const Integers *kept)
+{
+    SendNote *notes = exchange_notes(engine, kept);
+    ARRAY(Message) messages = {0};
+    for (size_t k = 0; k < kept->count; k++) {
+        const SendNote *note = notes + k;
+        array_each (const Step, step, engine->exchange.steps) {
+            for (int i = 0; i < step->count; i++, note += kept->count) {
+                if (step->transfers[i].kind != OP_RECEIVE)
+                    continue;
+                Message message = to_message(engine, batch, kept->items[k], step, i, note);
+                /* An acknowledgement is not the benchmark's subject, unless it is what stalled. */
+                if (!message.acknowledgement ||
+                    message.completed_ns - message.due_ns > engine->config->stall_floor_ns)
+                    array_push(messages, message);
+            }
+        }
+    }
+    job_funnel(engine->job, messages.items, messages.count, sizeof(Message), take_messages,
+               &engine->writer);
+    array_free(messages);
+    free(notes);
+}
+
+/* A blocking receive is waiting; any other call is posting. */
+static void add_efforts(Engine *engine, int trials)
+{
+    for (int trial = 0; trial < trials; trial++) {
+        int64_t posting_ns = 0;
+        array_each (const Step, step, engine->exchange.steps) {
+            const Stamp *stamps = stamps_of(engine, trial, step);
+            if (!step->blocking || step->transfers->kind == OP_SEND)
+                posting_ns += stamps[step->count - 1].returned_ns - stamps->posted_ns;
+        }
+        engine->own.posting_ns += posting_ns;
+        engine->own.waiting_ns +=
+            engine->spans[trial].end_ns - engine->spans[trial].start_ns - posting_ns;
+    }
+}
+
+void trace_batch(Engine *engine, const Batch *batch, double share_done, int64_t *fastest_ns)
+{
+    state_enter(engine->state, PHASE_SAVING);
+    if (!batch->warmup)
+        add_efforts(engine, batch->trials);
+    Integers kept = choose_trials(engine, batch->trials, share_done, fastest_ns);
+    if (kept.count > 0)
+        save_messages(engine, batch, &kept);
+    engine->tracer.kept_messages += (int64_t)kept.count * engine->traced_messages;
+    engine->run->trace.kept += (int64_t)kept.count;
+    engine->run->trace.dropped += batch->trials - (int64_t)kept.count;
+    array_free(kept);
+}
