@@ -218,3 +218,11 @@ double size_typical_ns(const SizeSummary *size)
 {
     return isnan(size->median_ns) ? size->mean_ns : size->median_ns;
 }
+
+double sizes_mean_busbw(const SizeSummaries *sizes)
+{
+    double total = 0;
+    array_each (const SizeSummary, size, *sizes)
+        total += size->busbw_gb_s;
+    return sizes->count ? total / (double)sizes->count : NAN;
+}

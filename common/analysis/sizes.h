@@ -41,4 +41,7 @@ bool trial_stalled(const SizeSummaries *sizes, const Trial *trial);
 /* The median if it is known, else the mean, which is all that most logs give. */
 double size_typical_ns(const SizeSummary *size);
 
+/* nccl-tests' "Avg bus bandwidth": the plain mean over sizes. NAN where it does not apply. */
+double sizes_mean_busbw(const SizeSummaries *sizes);
+
 #endif

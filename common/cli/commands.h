@@ -5,9 +5,35 @@
 #include "analysis/analysis.h"
 #include "cli/options.h"
 
+/* As words for a shell. */
+typedef struct {
+    char *program; /* "./latency", or "p2pbench latency" */
+    char *whole;
+} Invocation;
+
+/* The commands that need no launcher. */
+typedef struct {
+    const char *name, *arguments, *summary;
+    Command command;
+    int fewest_paths, most_paths;
+    ExitStatus (*run)(const Options *options);
+} CommandInfo;
+
+extern const CommandInfo commands[]; /* ends with one that has no name */
+
+const CommandInfo *command_named(const char *name); /* or NULL */
+
+ExitStatus run_benchmark(Options *options, const Invocation *invocation);
+
+/* Prints an error that every rank has found before MPI has started, once for the whole job. */
+ExitStatus refuse_once(const Error *error);
+
 ExitStatus run_report(const Options *options);
 ExitStatus run_plot(const Options *options);
 ExitStatus run_compare(const Options *options);
+
+/* --fail-on stall and --fail-on finding. */
+ExitStatus apply_gates(const Options *options, const Analysis *analyses, size_t count);
 
 /* Prints results in the chosen format and applies --fail-on. */
 ExitStatus present_results(const Options *options, const Analysis *analyses, size_t count,

@@ -1,0 +1,14 @@
+#ifndef P2PBENCH_CLI_BENCHMARKS_H
+#define P2PBENCH_CLI_BENCHMARKS_H
+
+#include "model/benchmark.h"
+
+/* Ends with NULL. */
+extern const Benchmark *const benchmarks[];
+
+const Benchmark *benchmark_named(const char *name); /* or NULL */
+
+/* Whether `option` is one of the benchmark's own. */
+bool benchmark_takes(const Benchmark *benchmark, const char *option);
+
+#endif

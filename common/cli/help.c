@@ -1,0 +1,195 @@
+#include "cli/help.h"
+
+#include <string.h>
+
+#include "base/version.h"
+#include "cli/benchmarks.h"
+#include "cli/commands.h"
+#include "cli/option_table.h"
+#include "engine/features.h"
+#include "report/terminal.h"
+
+enum { HELP_COLUMN = 28 };
+
+static const char purpose[] =
+    "time MPI, UCX and NCCL messages, and show which stalled, where and why";
+static const char statuses[] = "0 done, 1 failed (a wrong payload too), 2 bad input, 3 a --fail-on "
+                               "gate tripped, 4 hang.";
+
+static Phrase option_synopsis(const Option *option)
+{
+    Phrase letter = option->letter ? phrase("-%c, ", option->letter) : phrase("%s", "");
+    Phrase value = option->argument  ? phrase("%s", option->argument)
+                   : option->choices ? option_choices(option, "|")
+                                     : phrase("%s", "");
+    if (option->traits & OPTION_OPTIONAL)
+        return phrase("%s--%s[=%s]", letter.text, option->name, value.text);
+    return phrase("%s--%s%s%s", letter.text, option->name, *value.text ? " " : "", value.text);
+}
+
+/* Some defaults are the benchmark's to choose. "" if the row's help has to say it. */
+static Phrase default_of(const Option *option, const Benchmark *benchmark)
+{
+    if (option->fallback)
+        return phrase("%s", option->fallback);
+    bool sizes = text_equal(option->name, "sizes"), messages = text_equal(option->name, "messages");
+    if (!sizes && !messages && !text_equal(option->name, "start"))
+        return phrase("%s", "");
+    if (!benchmark)
+        return phrase("see the benchmark's --help");
+    if (sizes || messages)
+        return sizes ? phrase("%s", benchmark->default_sizes)
+                     : phrase("%d", benchmark->default_messages);
+    return phrase("%s", benchmark->default_start == AUTOMATIC
+                            ? "back-to-back with two ranks, else barrier"
+                            : option->choices[benchmark->default_start]);
+}
+
+static char *option_help(const Option *option, const Benchmark *benchmark)
+{
+    char *text = NULL;
+    for (const Benchmark *const *each = benchmarks; !benchmark && *each; each++)
+        if ((option->traits & OPTION_OWN) && benchmark_takes(*each, option->name))
+            text_append(&text, "%s%s", text ? ", " : "", (*each)->name);
+    text_append(&text, "%s%s", text ? ": " : "", option->help);
+    Phrase fallback = default_of(option, benchmark);
+    if (*fallback.text)
+        text_append(&text, " (default: %s)", fallback.text);
+    return text;
+}
+
+static void print_entry(const char *term, const char *meaning)
+{
+    bool fits = strlen(term) + 4 <= HELP_COLUMN;
+    if (!fits)
+        printf("  %s\n", term);
+    print_folded(stdout, phrase("  %-*s", HELP_COLUMN - 2, fits ? term : "").text, meaning);
+}
+
+static void list_options(Command command, const Benchmark *benchmark,
+                         void (*print)(const char *term, const char *meaning))
+{
+    for (const Option *option = option_table; option->name; option++) {
+        if (!option_applies(option, command, benchmark))
+            continue;
+        char *help = option_help(option, benchmark);
+        print(option_synopsis(option).text, help);
+        free(help);
+    }
+}
+
+void print_overview(void)
+{
+    printf("p2pbench: %s.\n\n"
+           "Usage: mpirun -n RANKS p2pbench BENCHMARK [OPTION...]\n"
+           "       p2pbench COMMAND ... [OPTION...]\n"
+           "       p2pbench BENCHMARK|COMMAND --help\n\nBenchmarks, and what one trial is:\n",
+           purpose);
+    for (const Benchmark *const *benchmark = benchmarks; *benchmark; benchmark++)
+        print_entry((*benchmark)->name, (*benchmark)->summary);
+    printf("\nCommands, which need no launcher:\n");
+    for (const CommandInfo *command = commands; command->name; command++)
+        print_entry(phrase("%s %s", command->name, command->arguments).text, command->summary);
+    print_entry("manual, completion", "print the manual page, or the completion script for bash");
+    printf("\nOptions of the benchmarks:\n");
+    list_options(COMMAND_MEASURE, NULL, print_entry);
+    printf("\n");
+    print_folded(stdout, "Exit status: ", statuses);
+}
+
+void print_help(const char *name)
+{
+    const Benchmark *benchmark = benchmark_named(name);
+    const CommandInfo *command = command_named(name);
+    if (benchmark)
+        printf("Usage: mpirun -n RANKS p2pbench %s [OPTION...]\n\nOne trial: %s.\n", name,
+               benchmark->summary);
+    else
+        printf("Usage: p2pbench %s %s [OPTION...]\n\nPurpose: %s.\n", name, command->arguments,
+               command->summary);
+    printf("\nOptions:\n");
+    list_options(benchmark ? COMMAND_MEASURE : command->command, benchmark, print_entry);
+    printf("\n");
+    print_folded(stdout, "Exit status: ", statuses);
+}
+
+void print_version(void)
+{
+    printf("p2pbench %s\nlibrary: %s\nbuilt with: %s\n", P2PBENCH_VERSION, mpi_library_name().text,
+           built_features().text);
+}
+
+static void print_roff_line(const char *lead, const char *text)
+{
+    fputs(lead, stdout);
+    for (; *text; text++)
+        printf("%s%c", *text == '-' ? "\\" : "", *text);
+    putchar('\n');
+}
+
+static void print_roff_entry(const char *term, const char *meaning)
+{
+    print_roff_line(".TP\n.B ", term);
+    print_roff_line("\\&", meaning);
+}
+
+void print_manual(void)
+{
+    printf(".TH P2PBENCH 1 \"\" \"p2pbench %s\"\n.SH NAME\np2pbench \\- %s\n.SH SYNOPSIS\n"
+           ".B mpirun \\-n\n.I RANKS\n.B p2pbench\n.I BENCHMARK\n.RI [ OPTION ...]\n.br\n"
+           ".B p2pbench\n.IR COMMAND \" ... [\" OPTION ...]\n.SH DESCRIPTION\n"
+           "p2pbench keeps every trial of a pattern of messages, counts those that stalled, and\n"
+           "names their cause from the counters of the operating system. Results go to standard\n"
+           "output; progress and errors go to standard error.\n.SH BENCHMARKS\n",
+           P2PBENCH_VERSION, purpose);
+    for (const Benchmark *const *benchmark = benchmarks; *benchmark; benchmark++)
+        print_roff_entry((*benchmark)->name, (*benchmark)->summary);
+    printf(".SH OPTIONS\n");
+    list_options(COMMAND_MEASURE, NULL, print_roff_entry);
+    printf(".SH COMMANDS\n");
+    for (const CommandInfo *command = commands; command->name; command++) {
+        print_roff_line(".SS ", phrase("%s %s", command->name, command->arguments).text);
+        print_roff_line("", command->summary);
+        list_options(command->command, NULL, print_roff_entry);
+    }
+    print_roff_line(".SH EXIT STATUS\n", statuses);
+    print_roff_line(".SH EXAMPLE\n.nf\n",
+                    "mpirun -n 144 p2pbench neighbor_exchange -m 711 -t 100 -o runs\n"
+                    "p2pbench plot runs -o plots\n.fi");
+}
+
+static void print_completion_case(const char *name, Command command, const Benchmark *benchmark)
+{
+    printf("    %s)\n        case $previous in\n", name);
+    for (const Option *option = option_table; option->name; option++)
+        if (option->choices && option_applies(option, command, benchmark) &&
+            !(option->traits & OPTION_OPTIONAL))
+            printf("        --%s) words='%s' ;;\n", option->name, option_choices(option, " ").text);
+    printf("        *) [[ $current == -* ]] && words='");
+    for (const Option *option = option_table; option->name; option++)
+        if (option_applies(option, command, benchmark))
+            printf(" --%s", option->name);
+    printf("' ;;\n        esac\n        ;;\n");
+}
+
+void print_completion(void)
+{
+    printf("# bash completion for p2pbench\n_p2pbench() {\n"
+           "    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} "
+           "words=\n"
+           "    case ${COMP_WORDS[1]} in\n");
+    char *names = text_copy("--help --version");
+    for (const Benchmark *const *benchmark = benchmarks; *benchmark; benchmark++) {
+        print_completion_case((*benchmark)->name, COMMAND_MEASURE, *benchmark);
+        text_append(&names, " %s", (*benchmark)->name);
+    }
+    for (const CommandInfo *command = commands; command->name; command++) {
+        print_completion_case(command->name, command->command, NULL);
+        text_append(&names, " %s", command->name);
+    }
+    printf("    esac\n    ((COMP_CWORD == 1)) && words='%s'\n"
+           "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$current\")\n}\n"
+           "complete -o default -F _p2pbench p2pbench\n",
+           names);
+    free(names);
+}

@@ -1,0 +1,87 @@
+/* One binary. Called by a benchmark's name, it behaves as `p2pbench NAME`. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/benchmarks.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "system/environment.h"
+
+/* Under a launcher, what needs no MPI is still said only once. */
+static bool speaks(void)
+{
+    return launcher_size() < 2 || launcher_rank() < 1;
+}
+
+static ExitStatus run_without_options(const char *word)
+{
+    static const struct {
+        const char *word;
+        void (*print)(void);
+    } texts[] = {
+        {"--help", print_overview},   {"-h", print_overview},   {"help", print_overview},
+        {"--version", print_version}, {"manual", print_manual}, {"completion", print_completion},
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        if (text_equal(word, texts[i].word)) {
+            if (speaks())
+                texts[i].print();
+            return STATUS_DONE;
+        }
+    }
+    Error error;
+    if (word)
+        error_set(&error, STATUS_BAD_INPUT,
+                  "'%s' is not a benchmark or a command; see p2pbench --help", word);
+    else
+        error_set(&error, STATUS_BAD_INPUT, "name a benchmark or a command; see p2pbench --help");
+    return refuse_once(&error);
+}
+
+static ExitStatus run_named(int argc, char **argv, const Invocation *invocation)
+{
+    const Benchmark *benchmark = benchmark_named(argv[0]);
+    const CommandInfo *command = command_named(argv[0]);
+    if (!benchmark && !command)
+        return run_without_options(argv[0]);
+
+    Options options;
+    Error error;
+    ExitStatus status = STATUS_DONE;
+    if (!options_parse(command ? command->command : COMMAND_MEASURE, benchmark, argc, argv,
+                       &options, &error))
+        status = command ? error_print(&error) : refuse_once(&error);
+    else if (!options.help && !options.version)
+        status = command ? command->run(&options) : run_benchmark(&options, invocation);
+    else if (speaks())
+        options.help ? print_help(argv[0]) : print_version();
+    options_free(&options);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* A limit on file size is then an error that is reported, like a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+
+    char *slash = strrchr(argv[0], '/'), *own_name = slash ? slash + 1 : argv[0];
+    int first = benchmark_named(own_name) ? 0 : 1;
+    Invocation invocation = {0};
+    for (int i = 0; i < argc; i++) {
+        text_append_word(&invocation.whole, argv[i]);
+        if (i <= first)
+            text_append_word(&invocation.program, argv[i]);
+    }
+    argv[0] = own_name;
+    ExitStatus status = run_named(argc - first, argv + first, &invocation);
+    free(invocation.program);
+    free(invocation.whole);
+
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        warn_user("cannot write the results: %s", strerror(errno));
+        return STATUS_FAILED;
+    }
+    return (int)status;
+}

@@ -1,0 +1,237 @@
+#include "report/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/units.h"
+
+enum { MOST_HOSTS_NAMED = 6, MOST_SIZES_TOLD = 12 };
+
+static void append_hosts(char **text, const Run *run, const Integers *hosts)
+{
+    size_t count = hosts ? hosts->count : run->hosts.count;
+    for (size_t i = 0; i < MIN_OF(count, MOST_HOSTS_NAMED); i++)
+        text_append(text, "%s%s", i ? ", " : "",
+                    run->hosts.items[hosts ? (size_t)hosts->items[i] : i]);
+    if (count > MOST_HOSTS_NAMED)
+        text_append(text, " and %zu more", count - MOST_HOSTS_NAMED);
+}
+
+/* Takes over `text`, and leaves the line out if that is NULL. */
+static void add_line(Settings *lines, const char *name, char *text)
+{
+    if (text)
+        settings_set(lines, name, text);
+    free(text);
+}
+
+static char *describe_libraries(const Run *run)
+{
+    char *text = NULL;
+    array_each (const Setting, library, run->libraries)
+        text_append(&text, "%s%s", text ? "; " : "", library->value);
+    return text;
+}
+
+static char *describe_ranks(const Run *run)
+{
+    char *text = run->ranks ? text_format("%d", run->ranks) : NULL;
+    if (text && run->hosts.count) {
+        text_append(&text, " on %s: ", format_count((int64_t)run->hosts.count, "host").text);
+        append_hosts(&text, run, NULL);
+    }
+    return text;
+}
+
+/* Adds "; BEFORE value AFTER" if the option is set to something other than `usual`. */
+static void mention(char **text, const Run *run, const char *name, const char *usual,
+                    const char *before, const char *after)
+{
+    const char *value = settings_get(&run->options, name);
+    if (value && !text_equal(value, usual))
+        text_append(text, "%s%s%s%s", *text ? "; " : "", before,
+                    text_equal(value, "yes") ? "" : value, after);
+}
+
+static char *describe_pattern(const Run *run)
+{
+    char *text = run->pattern ? text_copy(run->pattern) : NULL;
+    mention(&text, run, "messages", "1", "", " messages for each peer");
+    mention(&text, run, "only", "all", "only ", " messages");
+    mention(&text, run, "ranks-per-host", "0", "only ", " ranks of each host");
+    mention(&text, run, "one-pair", "no", "one pair carries the volume", "");
+    mention(&text, run, "in-flight", "0", "sends in flight: ", "");
+    mention(&text, run, "start", NULL, "start: ", "");
+    return text;
+}
+
+static char *describe_buffers(const Run *run)
+{
+    char *text = NULL;
+    mention(&text, run, "buffer", NULL, "", " memory");
+    mention(&text, run, "stage", "no", "staged through pinned memory", "");
+    mention(&text, run, "transport", NULL, "over ", "");
+    if (run->ucx_lanes)
+        text_append(&text, " (%s)", run->ucx_lanes);
+    const char *reuse = settings_get(&run->options, "reuse-buffer");
+    if (text && reuse)
+        text_append(&text, text_equal(reuse, "yes") ? "; all receives reuse one buffer"
+                                                    : "; a buffer for each receive");
+    mention(&text, run, "check", NULL, "check: ", "");
+    return text;
+}
+
+static char *describe_clock(const ClockReport *clock)
+{
+    if (clock->clocks == 0)
+        return NULL;
+    char *text = text_format("%s a read, in steps of %s", format_duration(clock->cost_ns).text,
+                             format_duration((double)clock->resolution_ns).text);
+    if (clock->clocks > 1)
+        text_append(&text, "; %d clocks agree to within %s", clock->clocks,
+                    format_duration((double)clock->error_bound_ns).text);
+    return text;
+}
+
+Settings describe_setup(const Run *run)
+{
+    Settings lines = {0};
+    const char *buffer = settings_get(&run->options, "buffer");
+    add_line(&lines, "library", describe_libraries(run));
+    add_line(&lines, "ranks", describe_ranks(run));
+    add_line(&lines, "pattern", describe_pattern(run));
+    add_line(&lines, "buffers", describe_buffers(run));
+    if (run->memory && buffer && !text_equal(buffer, "host"))
+        settings_set(&lines, "memory", run->memory);
+    add_line(&lines, "clock", describe_clock(&run->clock));
+    return lines;
+}
+
+static char *describe_modes(const SizeSummary *size)
+{
+    bool all = size->stalls == size->trials;
+    return text_format("%s: %.0f of %.0f trials stalled, about %s against %s%s.",
+                       format_bytes(size->bytes).text, size->stalls, size->trials,
+                       format_duration(size->stalled_ns).text,
+                       format_duration(all ? size->base_ns : size->ordinary_ns).text,
+                       all ? " going by other sizes" : "");
+}
+
+/* Tells of the sizes with the largest shares of stalls, in ascending order. */
+static void describe_stalled_sizes(const SizeSummaries *sizes, Texts *sentences)
+{
+    Reals shares = {0};
+    array_each (const SizeSummary, size, *sizes)
+        if (size->stalls > 0)
+            array_push(shares, size->stalls / size->trials);
+    reals_sort(&shares);
+    size_t left = MIN_OF(shares.count, MOST_SIZES_TOLD), ties = 0;
+    double least = left ? shares.items[shares.count - left] : INFINITY;
+    for (size_t i = shares.count - left; i < shares.count; i++)
+        ties += shares.items[i] == least;
+    array_each (const SizeSummary, size, *sizes) {
+        double share = size->stalls / size->trials;
+        if (share > least || (share == least && ties > 0)) {
+            ties -= share == least;
+            array_push(*sentences, describe_modes(size));
+        }
+    }
+    if (shares.count > left)
+        array_push(*sentences, text_format("%zu more sizes stalled too.", shares.count - left));
+    array_free(shares);
+}
+
+Texts describe_stalls(const Analysis *analysis)
+{
+    static const char *const follows[] = {
+        [FOLLOWS_SIZE] = "The stalls follow the size: they came back with it in other passes.",
+        [FOLLOWS_TIME] = "The stalls follow the wall clock: they hit whichever size was running.",
+        [FOLLOWS_NEITHER] = "The stalls single out neither a size nor a stretch of time.",
+    };
+    Texts sentences = {0};
+    const StallRule *rule = &analysis->run->stall_rule;
+    if (analysis->trials > 0 && analysis->stalls == 0)
+        array_push(sentences,
+                   text_format("No trial stalled: none took over %g times its base and %s more.",
+                               rule->factor, format_duration((double)rule->floor_ns).text));
+    describe_stalled_sizes(&analysis->sizes, &sentences);
+    if (analysis->stalls_follow != FOLLOWS_UNKNOWN)
+        array_push(sentences, text_copy(follows[analysis->stalls_follow]));
+    return sentences;
+}
+
+static char *describe_blame(const Run *run, const MessageSummary *summary, Blame blame)
+{
+    static const char *const what[BLAME_KINDS] = {
+        [BLAME_SENDER] = "the sender was late",
+        [BLAME_RECEIVER] = "the receiver was late",
+        [BLAME_FLIGHT] = "the time went in flight",
+    };
+    const int64_t *late = summary->late[blame], *by_rank = summary->late_by_rank[blame];
+    int worst = 0;
+    for (int rank = 0; rank < run->ranks; rank++)
+        worst = by_rank[rank] > by_rank[worst] ? rank : worst;
+    return text_format(
+        "For %s %s: %" PRId64 " between hosts, %" PRId64 " within; most often %srank "
+        "%d on %s (%" PRId64 ").",
+        format_count(late[WITHIN_HOST] + late[BETWEEN_HOSTS], "late message").text, what[blame],
+        late[BETWEEN_HOSTS], late[WITHIN_HOST], blame == BLAME_FLIGHT ? "towards " : "", worst,
+        run_host_name(run, worst), by_rank[worst]);
+}
+
+Texts describe_messages(const Analysis *analysis)
+{
+    const MessageSummary *summary = analysis->messages;
+    Texts sentences = {0};
+    if (!summary)
+        return sentences;
+    for (Blame blame = 0; blame < BLAME_KINDS; blame++)
+        if (summary->late[blame][WITHIN_HOST] + summary->late[blame][BETWEEN_HOSTS] > 0)
+            array_push(sentences, describe_blame(analysis->run, summary, blame));
+    const Message *call = &summary->longest_call;
+    if (call->send_returned_ns - call->send_posted_ns > analysis->run->stall_rule.floor_ns)
+        array_push(
+            sentences,
+            text_format(
+                "Rank %d spent %s inside its send to rank %d, in trial %d at %s.", call->source,
+                format_duration((double)(call->send_returned_ns - call->send_posted_ns)).text,
+                call->destination, call->trial, format_bytes(call->bytes).text));
+    if (sentences.count == 0)
+        array_push(sentences, text_copy("No message was late."));
+    return sentences;
+}
+
+Texts describe_caveats(const Analysis *analysis)
+{
+    const Run *run = analysis->run;
+    Texts sentences = {0};
+    if (!run->complete)
+        array_push(sentences,
+                   text_copy("This run is incomplete: it stopped early, or has not ended "
+                             "yet. The results are for what it had recorded."));
+    array_each (char *, note, run->notes)
+        array_push(sentences, text_copy(*note));
+    if (run->trace.dropped > 0)
+        array_push(sentences,
+                   text_format("To stay within --trace-budget %" PRId64 ", messages were kept for "
+                               "%" PRId64
+                               " trials, the slowest and a sample of the rest, and dropped "
+                               "for %" PRId64 ". Their distribution leans to the slow side.",
+                               run->trace.budget, run->trace.kept, run->trace.dropped));
+    return sentences;
+}
+
+char *describe_extent(const Run *run, const Finding *finding)
+{
+    char *text = text_copy(format_sizes(&finding->sizes).text);
+    if (finding->stalls > 0)
+        text_append(&text, "%s%s", *text ? "; " : "", format_count(finding->stalls, "stall").text);
+    if (finding->ranks.count > 0)
+        text_append(&text, "%srank%s %s", *text ? "; " : "", finding->ranks.count > 1 ? "s" : "",
+                    format_ranges(&finding->ranks).text);
+    if (finding->hosts.count > 0) {
+        text_append(&text, "%son ", *text ? "; " : "");
+        append_hosts(&text, run, &finding->hosts);
+    }
+    return text;
+}
