@@ -208,7 +208,7 @@ static void charge_steady_losses(Diagnosis *diagnosis, int rank)
     if (queued_ns > LEAST_STEADY_LOSS_NS && share(queued_ns, &own->all) > CONTENDED_SHARE)
         charge_rank(diagnosis,
                     own->throttled_periods > 0 ? CAUSE_CPU_THROTTLING : CAUSE_CPU_CONTENTION, rank,
-                    own->control.queued_ns);
+                    share(queued_ns, &own->all) * diagnosis->evidence->ordinary_ns);
     if (pause_ns - diagnosis->evidence->in_control[COUNTER_STEAL_NS] >
             fmax((double)run->stall_rule.floor_ns, LONGEST_SCHEDULING_DELAY_NS) &&
         !sleeps_when_healthy(own) && !run->work.by_pair)

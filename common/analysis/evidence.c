@@ -52,16 +52,24 @@ static int compare_starts(const void *a, const void *b)
     return order ? order : ORDER_OF(first, second);
 }
 
-static void find_suspects(const Run *run, const SizeSummaries *sizes, Evidence *evidence)
+/* Returns when the first experiment began. Those send other messages, so they are no control. */
+static int64_t find_suspects(const Run *run, const SizeSummaries *sizes, Evidence *evidence)
 {
+    int reference = run_find_experiment(run, EXPERIMENT_REFERENCE);
+    int64_t experiments_start_ns = INT64_MAX;
     array_each (const Trial, trial, run->trials) {
         Suspect suspect;
-        if (suspect_trial(run, sizes_find(sizes, trial->bytes), trial, &suspect))
+        if (trial->experiment != MAIN_EXPERIMENT && trial->experiment != reference) {
+            experiments_start_ns = MIN_OF(experiments_start_ns, trial->start_ns);
+        } else if (suspect_trial(run, sizes_find(sizes, trial->bytes), trial, &suspect)) {
             array_push(evidence->suspects, suspect);
-        else
+        } else {
             evidence->ordinary_trials++;
+            evidence->ordinary_ns += trial_is_measured(trial) ? (double)trial->time_ns : 0;
+        }
     }
     array_sort(evidence->suspects, compare_starts);
+    return experiments_start_ns;
 }
 
 /* One row of counters.tsv, with what was unavailable as zero. */
@@ -123,6 +131,7 @@ static void add_to_suspect(Suspect *suspect, const Reading *reading)
 typedef struct {
     Evidence *evidence;
     int64_t *latest_end_ns; /* of the suspects up to each; concurrent pairs' trials overlap */
+    int64_t until_ns;
 } Matcher;
 
 static size_t first_suspect_after(const Matcher *matcher, int64_t time_ns)
@@ -171,6 +180,8 @@ static void match_interval(const CounterInterval *interval, void *context)
     Evidence *evidence = matcher->evidence;
     RankEvidence *rank = &evidence->ranks[interval->rank];
     Reading reading = to_reading(interval);
+    if (interval->end_ns > matcher->until_ns)
+        return;
     for (int counter = 0; counter < COUNTER_KINDS; counter++)
         evidence->available[counter] |= interval->moved[counter] >= 0;
     add_shares(&rank->all, &reading);
@@ -192,9 +203,9 @@ static void match_interval(const CounterInterval *interval, void *context)
 bool evidence_collect(const Run *run, const SizeSummaries *sizes, Evidence *evidence, Error *error)
 {
     *evidence = (Evidence){.ranks = allocate(run->rank_info.count, sizeof(RankEvidence))};
-    find_suspects(run, sizes, evidence);
+    int64_t until_ns = find_suspects(run, sizes, evidence);
 
-    Matcher matcher = {evidence, allocate(evidence->suspects.count, sizeof(int64_t))};
+    Matcher matcher = {evidence, allocate(evidence->suspects.count, sizeof(int64_t)), until_ns};
     int64_t latest = INT64_MIN;
     for (size_t i = 0; i < evidence->suspects.count; i++)
         matcher.latest_end_ns[i] = latest =

@@ -12,7 +12,7 @@ typedef enum {
     SUSPECT_STALL,
     SUSPECT_IDLE,  /* no stall, yet far too long for its bytes: there may be no healthy base */
     SUSPECT_FIRST, /* no stall, but the run's very first trial and much slower than the rest */
-    SUSPECT_ASIDE, /* a slow warm-up or experiment; it only has to stay out of the control */
+    SUSPECT_ASIDE, /* a slow warm-up or reference; it only has to stay out of the control */
 } SuspectKind;
 
 /* The rank that lost most time in one way, and how much. */
@@ -50,7 +50,7 @@ typedef struct {
     double in_suspects[COUNTER_KINDS];
     /* The control: intervals that no slow trial touches. */
     double in_control[COUNTER_KINDS];
-    double ordinary_trials;
+    double ordinary_trials, ordinary_ns; /* the second only of those that were measured */
 } Evidence;
 
 /* Free the evidence also after a failure. */

@@ -40,12 +40,13 @@ static void show_retransmissions(const Case *it)
     text_append(it->text, "Segments were resent around %s, %.0f in all", slow_trials(it).text,
                 fmax(lost_segments(evidence->in_suspects), 1));
     if (evidence->available[COUNTER_TCP_LOSS_PROBES])
-        text_append(it->text, ", and a retransmission timer ran out %.0f times",
-                    timer_expiries(evidence->in_suspects));
+        text_append(it->text, ", and a retransmission timer ran out %s",
+                    format_count((int64_t)timer_expiries(evidence->in_suspects), "time").text);
     text_append(it->text, ". Away from slow trials: %.0f resent",
                 fmax(lost_segments(evidence->in_control), 0));
     if (evidence->available[COUNTER_TCP_LOSS_PROBES])
-        text_append(it->text, ", %.0f timers", timer_expiries(evidence->in_control));
+        text_append(it->text, ", %s",
+                    format_count((int64_t)timer_expiries(evidence->in_control), "timer").text);
     text_append(it->text, ".");
     name_resenders(it);
 }

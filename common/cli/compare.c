@@ -49,6 +49,8 @@ ExitStatus run_compare(const Options *options)
               run_set_read(options->paths[1], options->stall_rule, &after, &error) &&
               compare_sets(&before, &after, options->threshold / 100, &comparison, &error);
     ExitStatus status = ok ? present_comparison(options, &comparison) : error_print(&error);
+    if (status == STATUS_DONE)
+        status = apply_gates(options, after.analyses, after.runs.count);
     comparison_free(&comparison);
     run_set_free(&before);
     run_set_free(&after);

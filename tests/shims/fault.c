@@ -1,0 +1,73 @@
+/* Plants a fault in some payload sends, through MPI's profiling interface.
+ *
+ *   FAULT        sleep, spin, corrupt (the last byte), shorten (by a byte) or drop
+ *   FAULT_RANK   the sender (default: any)
+ *   FAULT_PEER   the destination (default: any)
+ *   FAULT_BYTES  the message's size (default: any)
+ *   FAULT_AT     only the N-th such send, from 1 (default: all)
+ *   FAULT_EVERY  only every N-th
+ *   FAULT_MS     how long to sleep or spin
+ */
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+static long setting(const char *name, long otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static bool fault_is(const char *name)
+{
+    const char *fault = getenv("FAULT");
+    return fault && strcmp(fault, name) == 0;
+}
+
+static bool is_chosen(int bytes, int peer, MPI_Comm communicator)
+{
+    static long seen;
+    int rank;
+    PMPI_Comm_rank(communicator, &rank);
+    if (communicator != MPI_COMM_WORLD || setting("FAULT_RANK", rank) != rank ||
+        setting("FAULT_PEER", peer) != peer || setting("FAULT_BYTES", bytes) != bytes)
+        return false;
+    seen++;
+    return setting("FAULT_AT", seen) == seen && seen % setting("FAULT_EVERY", 1) == 0;
+}
+
+static void apply(const void **buffer, int *bytes, int *peer)
+{
+    static char spoiled[1 << 16];
+    int64_t duration_ns = setting("FAULT_MS", 0) * MILLISECOND, end = clock_now() + duration_ns;
+    if (fault_is("sleep"))
+        nanosleep(&(struct timespec){duration_ns / SECOND, duration_ns % SECOND}, NULL);
+    while (fault_is("spin") && clock_now() < end)
+        continue;
+    if (fault_is("corrupt") && *bytes > 0 && *bytes <= (int)sizeof spoiled) {
+        *buffer = memcpy(spoiled, *buffer, *bytes);
+        spoiled[*bytes - 1] ^= 1;
+    }
+    if (fault_is("shorten"))
+        --*bytes;
+    if (fault_is("drop"))
+        *peer = MPI_PROC_NULL;
+}
+
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    if (is_chosen(count, dest, comm))
+        apply(&buf, &count, &dest);
+    return PMPI_Send(buf, count, datatype, dest, tag, comm);
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    if (is_chosen(count, dest, comm))
+        apply(&buf, &count, &dest);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
