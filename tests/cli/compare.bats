@@ -1,0 +1,70 @@
+#!/usr/bin/env bats
+# p2pbench compare. Verdicts are tested on logs, whose figures do not depend on this machine.
+
+load common
+
+# write_log FILE MICROSECONDS...: one launch of osu_latency for each figure. 4 KiB never changes.
+write_log() {
+    printf '# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n8 %s\n4096 50.00\n' "${@:2}" >"$1"
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    write_log fast.log 10.00 10.02 10.04
+    write_log slow.log 20.00 20.04 20.08
+}
+
+@test "the table gives a ratio and a verdict for each size" {
+    run -0 "$P2PBENCH" compare fast.log slow.log
+    grep -E '^ +8 B .* 2\.00 .* slower$' <<<"$output"
+    grep -E '^ +4 KiB .* 1\.00 .* same$' <<<"$output"
+    [[ $output == *'Slower at 8 B.'* ]]
+}
+
+@test "JSON and CSV give the same verdicts" {
+    "$P2PBENCH" compare slow.log fast.log --format json >result.json
+    jq -e '.format == 1 and .settings == [] and .warnings == []' result.json
+    jq -e '[.sizes[] | [.bytes, .ratio, .verdict]] == [[8, 0.5, "faster"], [4096, 1, "same"]]' \
+        result.json
+    run -0 "$P2PBENCH" compare slow.log fast.log --format csv
+    [[ ${#lines[@]} -eq 3 && ${lines[0]} == bytes,verdict,by_stalls,ratio,* ]]
+    [[ ${lines[1]} == 8,faster,0,0.5,* ]]
+}
+
+@test "--fail-on regression trips only on a slowdown beyond the threshold" {
+    run -3 "$P2PBENCH" compare fast.log slow.log --fail-on regression
+    run -0 "$P2PBENCH" compare slow.log fast.log --fail-on regression
+    run -0 "$P2PBENCH" compare fast.log slow.log --fail-on regression --threshold 150
+}
+
+@test "one launch a side gives the ratio, and says how many are needed" {
+    write_log one.log 100.20
+    run -0 "$P2PBENCH" compare fast.log one.log --fail-on regression
+    grep -E '^ +8 B .* 10\.0 .* inconclusive$' <<<"$output"
+    [[ $output == *'at least 3 launches'* && $output == *'cannot trip'* ]]
+}
+
+@test "different work is warned of on stderr, and stdout stays JSON" {
+    logs=$ROOT/tests/fixtures/logs
+    sed 's/sendrecv_perf/all_reduce_perf/' "$logs/nccl-new.log" >other.log
+    run -0 --separate-stderr "$P2PBENCH" compare "$logs/nccl-new.log" other.log --format json
+    [[ ${stderr?} == 'p2pbench: warning: The sides did different work'* ]]
+    jq -e '.settings == [{name: "benchmark", before: "ring", after: "all_reduce"}]' <<<"$output"
+}
+
+@test "a missing side, or none in common, is bad input" {
+    run -2 "$P2PBENCH" compare fast.log
+    run -2 "$P2PBENCH" compare fast.log nowhere
+    [[ $output == 'p2pbench: '*nowhere* ]]
+    run -2 "$P2PBENCH" compare fast.log "$ROOT/tests/fixtures/logs/nccl-new.log"
+    [[ $output == 'p2pbench: nothing to compare'* ]]
+}
+
+@test "of two real launches, only the variable and the option that were changed differ" {
+    launch 2 latency -m 8 -t 20 -o before --label first
+    mpi_run 2 env FI_LOG_LEVEL=warn "$P2PBENCH" latency -m 8 -t 30 -o after --label second
+    "$P2PBENCH" compare before after/run-001 --format json >result.json
+    jq -e '.warnings == [] and (.settings | sort_by(.name)) == [
+        {name: "FI_LOG_LEVEL", before: null, after: "warn"},
+        {name: "trials", before: "20", after: "30"}]' result.json
+}
