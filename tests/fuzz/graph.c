@@ -1,0 +1,21 @@
+#include "model/graph.h"
+#include "harness.h"
+
+enum { RANKS = 16 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Graph graph = {0};
+    Error error;
+    if (graph_read(write_input("graph", data, size).text, RANKS, &graph, &error))
+        assert(graph.edges.count > 0 && graph.totals.edges == (int64_t)graph.edges.count);
+    else
+        check_refusal(&error);
+    array_each (const Edge, edge, graph.edges) {
+        assert(edge->source >= 0 && edge->source < RANKS);
+        assert(edge->destination >= 0 && edge->destination < RANKS);
+        assert(edge->bytes == SWEPT_SIZE || (edge->bytes >= 0 && edge->bytes <= MAX_BYTES));
+    }
+    array_free(graph.edges);
+    return 0;
+}
