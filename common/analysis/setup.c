@@ -1,8 +1,6 @@
 #include "analysis/setup.h"
 
 #include <limits.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/units.h"
 
@@ -10,10 +8,9 @@
 static const char *const incidental_options[] = {"seed",   "label",   "output", "graph",
                                                  "format", "fail-on", NULL};
 
-/* Options that say how much to measure and how to judge it, and leave a trial as it is. */
-static const char *const sampling_options[] = {
-    "sizes",    "trials",  "warmup",       "passes",       "order",       "timeout",
-    "headroom", "isolate", "trace-budget", "stall-factor", "stall-floor", NULL};
+/* Options that say how much to measure, and leave a trial as it is. */
+static const char *const sampling_options[] = {"sizes",  "trials", "warmup",
+                                               "passes", "order",  NULL};
 
 static const char *tool_name(RunSource source)
 {
@@ -144,11 +141,17 @@ char *setup_identity(const Run *run)
 }
 
 /* What only one of the two states cannot be held against them. */
-static bool agree_on(const Run *first, const Run *second, const char *option)
+static bool agree_on_messages(const Run *first, const Run *second)
 {
-    const char *one = settings_get(&first->options, option);
-    const char *other = settings_get(&second->options, option);
-    return !one || !other || text_equal(one, other);
+    static const char *const options[] = {"messages", "remote", "grid", "graph-checksum",
+                                          "operation"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *one = settings_get(&first->options, options[i]);
+        const char *other = settings_get(&second->options, options[i]);
+        if (one && other && !text_equal(one, other))
+            return false;
+    }
+    return true;
 }
 
 bool same_work(const Run *first, const Run *second)
@@ -157,6 +160,5 @@ bool same_work(const Run *first, const Run *second)
     return text_equal(first->benchmark, second->benchmark) &&
            (first->ranks == second->ranks || first->ranks == 0 || second->ranks == 0) &&
            (!both_ours || text_equal(work_key(&first->work).text, work_key(&second->work).text)) &&
-           agree_on(first, second, "messages") && agree_on(first, second, "remote") &&
-           agree_on(first, second, "grid") && agree_on(first, second, "operation");
+           agree_on_messages(first, second);
 }

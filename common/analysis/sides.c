@@ -141,12 +141,14 @@ SettingChanges sides_contrast(const Side sides[SIDES], Texts *warnings)
     for (int side = 0; side < SIDES; side++)
         setups[side] = collect_setups(&sides[side], &names);
 
+    /* What another tool does not record may well have been set. */
+    bool same_tool = side_run(&sides[BEFORE])->source == side_run(&sides[AFTER])->source;
     SettingChanges changes = {0};
     char *varying[SIDES] = {NULL, NULL};
     array_each (char *, name, names) {
         char *before = list_values(&setups[BEFORE], *name, &varying[BEFORE]);
         char *after = list_values(&setups[AFTER], *name, &varying[AFTER]);
-        if (!text_equal(before, after)) {
+        if (!text_equal(before, after) && (same_tool || (before && after))) {
             array_push(changes, (SettingChange){text_copy(*name), {before, after}});
         } else {
             free(before);

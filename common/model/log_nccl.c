@@ -82,7 +82,8 @@ static void read_versions(Run *run, const LogLine *line)
         parse_integer(digits, &code))
         settings_set(
             &run->libraries, "nccl",
-            phrase("%d.%d.%d", (int)code / 10000, (int)code / 100 % 100, (int)code % 100).text);
+            phrase("NCCL %d.%d.%d", (int)code / 10000, (int)code / 100 % 100, (int)code % 100)
+                .text);
 }
 
 /* "nThread 1 nGpus 1 minBytes 8 ... warmup iters: 5 iters: 20 agg iters: 1 validation: 1" */
@@ -156,8 +157,8 @@ static void read_library_message(Run *run, const char *text)
     const char *version = strstr(text, "NCCL version "), *info = strstr(text, "NCCL INFO ");
     char name[64], value[256];
     if (version && sscanf(version, "NCCL version %63[0-9.]+cuda%255[0-9.]", name, value) == 2) {
-        settings_set(&run->libraries, "nccl", name);
-        settings_set(&run->libraries, "cuda", value);
+        settings_set(&run->libraries, "nccl", phrase("NCCL %s", name).text);
+        settings_set(&run->libraries, "cuda", phrase("CUDA %s", value).text);
     } else if (info && run->environment.count < MAX_VARIABLES &&
                sscanf(info, "NCCL INFO %63s set by environment to %255s", name, value) == 2) {
         size_t last = strlen(value) - 1;

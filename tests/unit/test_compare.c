@@ -228,6 +228,8 @@ static void a_run_meets_a_bandwidth_log_on_bandwidth(void **state)
     scratch_write("after", BANDWIDTH("4096.00"));
     assert_true(compare_paths("before", "after"));
     assert_true(fabs(comparison.sizes.items->ratio - 1) < 1e-9);
+    array_each (const SettingChange, setting, comparison.settings)
+        assert_true(setting->value[BEFORE] && setting->value[AFTER]);
 }
 
 static void latency_against_bandwidth_is_refused(void **state)

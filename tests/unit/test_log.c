@@ -134,7 +134,7 @@ static void new_nccl_tests_give_their_set_up_and_a_row_broken_in_two(void **stat
     assert_int_equal(run->ranks, 4);
     assert_int_equal(run->hosts.count, 2);
     assert_string_equal(run->hosts.items[1], "gpu02");
-    assert_string_equal(settings_get(&run->libraries, "nccl"), "2.28.3");
+    assert_string_equal(settings_get(&run->libraries, "nccl"), "NCCL 2.28.3");
     assert_string_equal(settings_get(&run->environment, "NCCL_NET_GDR_LEVEL"), "PHB");
     assert_true(run->complete);
     assert_int_equal(run->logged.count, 3);
