@@ -22,8 +22,6 @@ if (rows > slowest_rows) {
 
 end_point(end) = strcol(end) . ' (' . strcol(end . '_host') . ')'
 route(_) = end_point('source') . ' → ' . end_point('destination')
-verdict(_) = strcol('blamed_time') . \
-    (strcol('blame') eq 'flight' ? ' in flight' : ' ' . strcol('blame') . ' late')
 
 # The three parts differ in thickness as well as in colour.
 above(half) = column('row') - half
@@ -36,5 +34,5 @@ plot table using 'due_ns':'row':'due_ns':'sent_ns':(above(0.42)):(below(0.42)):y
          with boxxyerror fillcolor rgb purple title 'receiver late', \
      table using 'awaited_ns':'row':'awaited_ns':'completed_ns':(above(0.14)):(below(0.14)) \
          with boxxyerror fillcolor rgb blue title 'in flight (thin)', \
-     table using 'completed_ns':'row':y2ticlabels(verdict(0)) axes x1y2 \
+     table using 'completed_ns':'row':y2ticlabels(strcol('largest_part')) axes x1y2 \
          with points pointtype 7 pointsize 0.55 linecolor rgb black title 'completed'

@@ -119,29 +119,57 @@ static Phrase headline(const PlotSide *side, bool has_findings)
     return phrase("A log has no trials, so it cannot show stalls. %s", rest);
 }
 
-static void print_verdict(FILE *out, const PlotSide *side)
+static const Analysis *worst_run(const PlotSide *side)
 {
     const Analysis *worst = side->analyses.items;
-    bool has_findings = false;
-    for (size_t i = 0; i < side->analyses.count; i++) {
-        const Analysis *analysis = &side->analyses.items[i];
-        has_findings |= analysis->findings.count > 0;
-        if (analysis->stalls > worst->stalls)
-            worst = analysis;
+    for (size_t i = 1; i < side->analyses.count; i++)
+        if (side->analyses.items[i].stalls > worst->stalls)
+            worst = &side->analyses.items[i];
+    return worst;
+}
+
+static void print_account(FILE *out, const Analysis *analysis)
+{
+    const Isolation *isolation = &analysis->isolation;
+    print_sentences(out, describe_stalls(analysis));
+    print_sentences(out, describe_messages(analysis));
+    print_sentences(out, describe_caveats(analysis));
+    if (isolation->experiments.count > 0) {
+        fputs("<dl>\n", out);
+        print_entry(out, "Isolation", isolation->conclusion);
+        print_entry(out, "Smallest case", isolation->smallest_command);
+        fputs("</dl>\n", out);
     }
+}
+
+static void print_several_runs(FILE *out, const PlotSide *side)
+{
+    size_t incomplete = 0;
+    array_each (const Analysis, analysis, side->analyses)
+        incomplete += !analysis->run->complete;
+    if (incomplete > 0)
+        fprintf(out, "<p>Incomplete runs: %zu of %zu.</p>\n", incomplete, side->analyses.count);
+    if (side->stalls > 0) {
+        fputs("<p>The run with the most stalls is ", out);
+        html_text(out, worst_run(side)->run->path);
+        fputs(":</p>\n", out);
+        print_account(out, worst_run(side));
+    }
+}
+
+static void print_verdict(FILE *out, const PlotSide *side)
+{
+    const Analysis *worst = worst_run(side);
+    bool has_findings = false;
+    for (size_t i = 0; i < side->analyses.count; i++)
+        has_findings |= side->analyses.items[i].findings.count > 0;
     fprintf(out, "<section%s>\n", side->stalls > 0 || has_findings ? " class=\"bad\"" : "");
     html_element(out, "h3", side->name);
     fprintf(out, "<p class=\"headline\">%s</p>\n", headline(side, has_findings).text);
-    if (side->analyses.count > 1 && side->stalls > 0) {
-        fputs("<p>The run with the most stalls is ", out);
-        html_text(out, worst->run->path);
-        fputs(":</p>\n", out);
-    }
-    if (side->analyses.count == 1 || side->stalls > 0) {
-        print_sentences(out, describe_stalls(worst));
-        print_sentences(out, describe_messages(worst));
-        print_sentences(out, describe_caveats(worst));
-    }
+    if (side->analyses.count > 1)
+        print_several_runs(out, side);
+    else
+        print_account(out, worst);
     print_findings(out, side, worst);
     fputs("</section>\n", out);
 }
@@ -175,14 +203,21 @@ static void print_number(FILE *out, double value, int decimals)
         fprintf(out, "<td>%.*f", decimals, value);
 }
 
+static bool lacks_trials(const SizeSummary *size)
+{
+    return size->trials < TRIALS_FOR_P99 && !isnan(size->p99_ns);
+}
+
 static void print_size(FILE *out, const SizeSummary *size, bool with_bus)
 {
-    double times[] = {size->min_ns, size->median_ns, size->mean_ns, size->p99_ns, size->max_ns};
+    double times[] = {size->min_ns, size->median_ns, size->mean_ns};
     fprintf(out, "<tr%s><td>%s", size->stalls > 0 ? " class=\"stalled\"" : "",
             format_bytes(size->bytes).text);
     print_number(out, size->trials, 0);
     for (size_t i = 0; i < COUNT_OF(times); i++)
         fprintf(out, "<td>%s", format_duration(times[i]).text);
+    fprintf(out, "<td>%s%s<td>%s", format_duration(size->p99_ns).text,
+            lacks_trials(size) ? "*" : "", format_duration(size->max_ns).text);
     print_number(out, size->bandwidth_mb_s, 2);
     if (with_bus)
         print_number(out, size->busbw_gb_s, 2);
@@ -197,17 +232,22 @@ static void print_sizes(FILE *out, const SizeSummaries *sizes)
             "<table>\n<tr><th>size<th>trials<th>min<th>median<th>mean<th>p99<th>max<th>MB/s%s"
             "<th>stalls\n",
             with_bus ? "<th>bus GB/s" : "");
-    array_each (const SizeSummary, size, *sizes)
+    bool starred = false;
+    array_each (const SizeSummary, size, *sizes) {
         print_size(out, size, with_bus);
+        starred |= lacks_trials(size);
+    }
     fputs("</table>\n", out);
+    if (starred)
+        fprintf(out, "<small>* A p99 needs %d trials, so this is the slowest.</small>\n",
+                TRIALS_FOR_P99);
 }
 
 static void print_results(FILE *out, const PlotSide *side, size_t room)
 {
     array_each (const Analysis, analysis, side->analyses) {
         size_t rows = analysis->sizes.count;
-        begin_details(out, side, analysis,
-                      analysis == side->analyses.items && rows <= OPEN_TABLE_ROWS);
+        begin_details(out, side, analysis, analysis == worst_run(side) && rows <= OPEN_TABLE_ROWS);
         if (rows <= room) {
             print_sizes(out, &analysis->sizes);
             room -= rows;
@@ -216,11 +256,8 @@ static void print_results(FILE *out, const PlotSide *side, size_t room)
                   "it.</p>\n",
                   out);
         }
-        if (side->analyses.count > 1) {
-            print_sentences(out, describe_stalls(analysis));
-            print_sentences(out, describe_messages(analysis));
-            print_sentences(out, describe_caveats(analysis));
-        }
+        if (side->analyses.count > 1)
+            print_account(out, analysis);
         fputs("</details>\n", out);
     }
 }
@@ -235,7 +272,7 @@ static void print_setup(FILE *out, const PlotSide *side, const Analysis *analysi
 {
     const Run *run = analysis->run;
     Settings setup = describe_setup(run);
-    begin_details(out, side, analysis, analysis == side->analyses.items);
+    begin_details(out, side, analysis, analysis == worst_run(side));
     fputs("<dl>\n", out);
     print_entry(out, "command", run->command);
     print_entry(out, "started", run->started);

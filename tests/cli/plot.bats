@@ -69,7 +69,7 @@ rows_of_kind() {
         [[ $(head -c 4 "out/$name.png" | tail -c 3) == PNG ]]
     done
     [[ $(grep -c '^<img' out/report.html) == 9 ]]
-    rows=$(($(wc -l <"$(grep -o 'runs/run-00[12], which' out/report.html | cut -d, -f1)/messages.tsv") - 1))
+    rows=$(tail -n +2 runs/run-001/messages.tsv | wc -l)
     [[ $(jq '[.traceEvents[] | select(.args.blame)] | length' out/trace.json) == "$rows" ]]
 }
 
@@ -125,6 +125,20 @@ rows_of_kind() {
         grep -qE ">30[01] ms ${case#*:}<" out/timeline.svg
         [[ $(sed -n 2p out/data/timeline.tsv | cut -f 2,4) == $'1\t2' ]]
     done
+}
+
+@test "the timeline shows the send call that held up many later messages" {
+    describe_run run 40
+    write_trials run 8 711
+    awk 'BEGIN {
+        print "bytes\ttrial\tsource\tdestination\tdue_ns\tsend_posted_ns\tsend_returned_ns" \
+            "\trecv_posted_ns\tcompleted_ns"
+        for (to = 1; to < 40; to++)
+            printf "711\t3\t0\t%d\t0\t%d\t%d\t0\t%d\n", to, (to > 5) * 3e8 + to,
+                (to >= 5) * 3e8 + to, (to >= 5) * 3e8 + 1000 * to
+    }' >run/messages.tsv
+    plot run -o out
+    [[ $(grep 'in this call' out/data/timeline.tsv | cut -f 2,4) == $'0\t5' ]]
 }
 
 @test "with 1,000 ranks, the plots stay small and the trace says what it kept" {
