@@ -81,9 +81,9 @@ take_turns() {
     done
 }
 
-# summarise TITLE TARGET [UNIT] reads one figure for each launch; without a unit they are ratios.
+# summarise TITLE TARGET [UNIT [differences]] reads one figure for each launch.
 summarise() {
-    awk -v title="$1" -v target="$2" -v unit="${3:-}" -f "$HERE/summary.awk"
+    awk -v title="$1" -v target="$2" -v unit="${3:-}" -v differences="${4:-}" -f "$HERE/summary.awk"
 }
 
 # summarise_ratio TITLE TARGET COMMAND COMMAND, from what take_turns collected.

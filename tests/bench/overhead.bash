@@ -20,7 +20,7 @@ section_interleaved() {
         use_case "$name"
         take_turns "$ROUNDS" interleave
         cut -d' ' -f1 "$SCRATCH/interleave" | summarise "$TITLE" 1.02
-        cut -d' ' -f3 "$SCRATCH/interleave" | summarise '  a trial of the bare loop' '' ns
+        awk '{ print $3 / 1000 }' "$SCRATCH/interleave" | summarise '  a trial of the bare loop' '' us
     done
 }
 
@@ -47,7 +47,8 @@ trace_case() {
     OPTIONS+=(--per-message)
     TRIALS=$((TRIALS / 4 + 1))
     take_turns "$ROUNDS" interleave
-    awk -v messages="$2" '{ print $2 / messages }' "$SCRATCH/interleave" | summarise "$TITLE" 60 ns
+    awk -v messages="$2" '{ print $2 / messages }' "$SCRATCH/interleave" |
+        summarise "$TITLE" 60 ns differences
 }
 
 section_tracing() {
@@ -58,7 +59,7 @@ section_tracing() {
 
 # own_cost bare|p2pbench TRIALS prints own_cost.awk's counts for each rank, in order.
 own_cost() {
-    local TRIALS=$2 profile
+    local TRIALS=$2 OPTIONS=("${OPTIONS[@]}" --warmup 100 --passes 1) profile
     local callgrind=(valgrind --quiet --tool=callgrind --compress-strings=no --compress-pos=no
         "--callgrind-out-file=$SCRATCH/profile.%p")
     rm -f "$SCRATCH"/profile.*

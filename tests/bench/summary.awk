@@ -1,5 +1,6 @@
 # Reads a figure a line, each from its own launch, and prints their mean with Student's 95 %
-# interval and a verdict against `target`. Ratios, which have no `unit`, are averaged in logs.
+# interval and a verdict against `target`. A ratio has no `unit`. Figures are averaged in logs,
+# unless they are `differences`, which may be negative.
 
 function student(freedom,    table) {
     split("12.706 4.303 3.182 2.776 2.571 2.447 2.365 2.306 2.262 2.228", table)
@@ -7,18 +8,18 @@ function student(freedom,    table) {
 }
 
 function shown(value) {
-    return unit ? sprintf("%.4g", value) : sprintf("%.3f", value)
+    return unit ? sprintf(value < 1000 ? "%.3g" : "%.0f", value) : sprintf("%.3f", value)
 }
 
 function restored(value) {
-    return unit ? value : exp(value)
+    return differences ? value : exp(value)
 }
 
 function verdict(low, high) {
     return high <= target + 0 ? "met" : low > target + 0 ? "MISSED" : "not resolved"
 }
 
-NF { values[++count] = unit ? $1 : log($1); sum += values[count] }
+NF { values[++count] = differences ? $1 : log($1); sum += values[count] }
 
 END {
     if (!count) {
