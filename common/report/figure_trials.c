@@ -149,5 +149,5 @@ char *write_order_figure(const Subject *subject, Sheet sheet)
     for (size_t side = 0; side < subject->sides.count; side++)
         write_side_in_order(sheet.table, &subject->sides, side, &x, &y);
     return text_copy("The trials of all sizes, one run after another. Stalls that gather here, and "
-                     "not at one size, came from a bad stretch of time.");
+                     "not at one size, point to a bad stretch of time.");
 }
