@@ -86,6 +86,7 @@ static bool run_script(const char *folder, char *script, bool png, Error *error)
     char as_png[] = "png = 1", as_svg[] = "png = 0";
     char *arguments[] = {program, no_user_settings, execute, png ? as_png : as_svg, script, NULL};
     pid_t child = 0;
+    setenv("LC_ALL", "C.UTF-8", true); /* in the C locale of a batch job, gnuplot warns of UTF-8 */
     int status, problem = spawn_in(folder, arguments, &child);
     if (problem == ENOENT)
         return fail(error, "gnuplot is not on the PATH. Get it with `apt install gnuplot-nox` or "
