@@ -45,7 +45,7 @@ $(BIN)/p2pbench: $(BUILD)/common/cli/main.o $(LIBRARY)
 	@echo 'Built $@ with $(FEATURE_SUMMARY)'
 
 $(BENCHMARKS:%=$(BIN)/%): | $(BIN)/p2pbench
-	ln -sf p2pbench $@
+	@ln -sf p2pbench $@
 
 $(LIBRARY): $(filter-out %/main.o,$(OBJECTS))
 	@rm -f $@
