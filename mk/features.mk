@@ -4,8 +4,11 @@ PKG_CONFIG ?= pkg-config
 CUDA_HOME  ?= $(or $(patsubst %/bin/nvcc,%,$(shell command -v nvcc)),/usr/local/cuda)
 NCCL_HOME  ?= $(CUDA_HOME)
 
-has_package    = $(shell $(PKG_CONFIG) --exists '$(1)' 2>/dev/null && echo yes || echo no)
-package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
+# --exists and --cflags also want what only static linking needs, which conda leaves out for hwloc.
+has_package    = $(shell $(PKG_CONFIG) --libs '$(1)' >/dev/null 2>&1 && echo yes || echo no)
+package_cflags = $(patsubst -I%,-isystem %,$(foreach package,$(1),$(shell exec 2>/dev/null; \
+                     $(PKG_CONFIG) --cflags $(package) || \
+                     $(PKG_CONFIG) --variable=includedir $(package) | sed -n 's,^/,-I/,p')))
 package_libs   = $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null)
 # Libraries outside the system's folders must be found at run time too. The system's own stay out
 # of the run path: there, their libmpi would win over the one that mpicc means.
