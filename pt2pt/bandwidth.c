@@ -11,12 +11,13 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
         plan_send(plan, pair.second, pattern->messages);
         answer.kind = OP_RECEIVE;
         answer.peer = pair.second;
+        plan->role = ROLE_LEADS;
     } else if (rank == pair.second) {
         plan_begin_step(plan, NONBLOCKING);
         plan_receive(plan, pair.first, pattern->messages);
         answer.kind = OP_SEND;
         answer.peer = pair.first;
-        plan->follows = true;
+        plan->role = ROLE_FOLLOWS;
     } else {
         return;
     }

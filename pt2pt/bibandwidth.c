@@ -13,7 +13,8 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 
     /* Back to back, the two ranks keep the same pace but not the same phase. Taking the slower of
      * them in each trial would count one delay twice. */
-    plan->follows = pattern->start == START_BACK_TO_BACK && rank == pair.second;
+    if (pattern->start == START_BACK_TO_BACK)
+        plan->role = rank == pair.first ? ROLE_LEADS : ROLE_FOLLOWS;
 }
 
 const Benchmark bibandwidth_benchmark = {

@@ -84,7 +84,7 @@ static bool was_crowded_out(const Evidence *evidence, const Suspect *suspect)
 static Cause cause_of(const Run *run, const Evidence *evidence, const Suspect *suspect)
 {
     bool paused = was_paused(evidence, suspect);
-    if (paused && suspect->sleepers < run->ranks && !run->work.by_pair)
+    if (paused && suspect->sleepers < run->ranks)
         return CAUSE_PAUSED_RANK;
     if (was_stolen(suspect))
         return CAUSE_CPU_STEAL;
@@ -208,10 +208,10 @@ static void charge_steady_losses(Diagnosis *diagnosis, int rank)
     if (queued_ns > LEAST_STEADY_LOSS_NS && share(queued_ns, &own->all) > CONTENDED_SHARE)
         charge_rank(diagnosis,
                     own->throttled_periods > 0 ? CAUSE_CPU_THROTTLING : CAUSE_CPU_CONTENTION, rank,
-                    share(queued_ns, &own->all) * diagnosis->evidence->ordinary_ns);
+                    queued_ns);
     if (pause_ns - diagnosis->evidence->in_control[COUNTER_STEAL_NS] >
             fmax((double)run->stall_rule.floor_ns, LONGEST_SCHEDULING_DELAY_NS) &&
-        !sleeps_when_healthy(own) && !run->work.by_pair)
+        !sleeps_when_healthy(own))
         charge_rank(diagnosis, CAUSE_PAUSED_RANK, rank, pause_ns);
 }
 
@@ -277,7 +277,9 @@ void causes_add_findings(const Run *run, const SizeSummaries *sizes, const PairT
             continue;
         if (finding->cause == CAUSE_TCP_RETRANSMISSION && run->hosts.count == 2)
             locate_loss(&diagnosis, finding);
-        finding->lost_ns += diagnosis.tallies[finding->cause].steady_ns;
+        /* A rank that queues while it only polls loses nothing, so that cost is unknown. */
+        if (finding->cause != CAUSE_CPU_CONTENTION)
+            finding->lost_ns += diagnosis.tallies[finding->cause].steady_ns;
         explain_finding(run, evidence, &diagnosis.tallies[finding->cause], finding);
     }
 }

@@ -64,12 +64,14 @@ static size_t count_strays(const Reals *side, double level, bool should_be_above
     return strays;
 }
 
+/* Of two middle values the lower, so that one slow size beside a fast one is no step. */
 static double side_median(const Reals *side)
 {
     Reals copy = {0};
     array_each (const double, value, *side)
         array_push(copy, *value);
-    double median = reals_median(&copy);
+    reals_sort(&copy);
+    double median = percentile_of(copy.items, copy.count, 0.5);
     array_free(copy);
     return median;
 }

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 
-/* Just under the shortest delayed ACK, the shortest of TCP's timers. */
-#define IDLE_TRIAL_NS (30 * MILLISECOND)
+/* About the shortest that any of TCP's timers takes. */
+#define IDLE_TRIAL_NS (10 * MILLISECOND)
 /* 2 MB/s a host, far below any cluster's network. */
 #define IDLE_BYTES_PER_NS 0.002
 /* The kernel books stolen time at its next tick, which may fall in the following interval. */
@@ -65,7 +65,6 @@ static int64_t find_suspects(const Run *run, const SizeSummaries *sizes, Evidenc
             array_push(evidence->suspects, suspect);
         } else {
             evidence->ordinary_trials++;
-            evidence->ordinary_ns += trial_is_measured(trial) ? (double)trial->time_ns : 0;
         }
     }
     array_sort(evidence->suspects, compare_starts);

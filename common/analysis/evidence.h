@@ -50,7 +50,7 @@ typedef struct {
     double in_suspects[COUNTER_KINDS];
     /* The control: intervals that no slow trial touches. */
     double in_control[COUNTER_KINDS];
-    double ordinary_trials, ordinary_ns; /* the second only of those that were measured */
+    double ordinary_trials;
 } Evidence;
 
 /* Free the evidence also after a failure. */

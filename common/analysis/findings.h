@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+/* Findings of equal or unknown cost are listed in this order. */
 typedef enum {
     CAUSE_TCP_RETRANSMISSION,
     CAUSE_RDMA_RETRY,
@@ -11,13 +12,14 @@ typedef enum {
     CAUSE_PAUSED_RANK,
     CAUSE_CPU_STEAL,
     CAUSE_DELAYED_ACK,
-    CAUSE_CPU_CONTENTION,
+
     CAUSE_FIRST_CONTACT,
     CAUSE_SLOW_HOST,
     CAUSE_SLOW_LINK,
     CAUSE_TCP_WITHIN_HOST,
     CAUSE_PROTOCOL_SWITCH,
     CAUSE_SIZE_ANOMALY,
+    CAUSE_CPU_CONTENTION,
     CAUSE_UNBOUND_RANKS,
     CAUSE_SHARED_CORE,
     CAUSE_SHARED_GPU,

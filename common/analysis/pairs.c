@@ -33,19 +33,22 @@ const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair)
                         : NULL;
 }
 
-static PairTimes medians_of_experiment(const Run *run, int experiment)
+static PairTimes medians_of(const Run *run, int experiment)
 {
     PairTimes rows = {0}, medians = {0};
     array_each (const Trial, trial, run->trials)
         if (trial->experiment == experiment && !trial->warmup && trial->pair.first != NO_RANK)
-            array_push(rows, (PairTime){trial->bytes, trial->pair, (double)trial->time_ns, NAN, NAN,
-                                        false});
+            array_push(rows, (PairTime){.bytes = trial->bytes,
+                                        .pair = trial->pair,
+                                        .median_ns = (double)trial->time_ns,
+                                        .retest_ns = NAN});
     array_sort(rows, compare_pairs_then_times);
     for (size_t first = 0, end = 0; first < rows.count; first = end) {
         while (end < rows.count && compare_pairs(&rows.items[first], &rows.items[end]) == 0)
             end++;
         PairTime median = rows.items[(first + end - 1) / 2];
         median.median_ns = (median.median_ns + rows.items[(first + end) / 2].median_ns) / 2;
+        median.fast_ns = rows.items[first + (end - first) / 10].median_ns;
         array_push(medians, median);
     }
     array_free(rows);
@@ -68,36 +71,49 @@ static void set_ratios(PairTimes *pairs)
     array_free(medians);
 }
 
+/* Sets each retest's ratio to the control, which is the retested pair that did best in the matrix.
+ * Even its fast trials must be slow, since a busy host leaves some of those and a slow link none.
+ */
+static void rate_retests(const PairTimes *pairs, PairTimes *retests)
+{
+    double control_ns = NAN, best_ratio = INFINITY;
+    array_each (const PairTime, retest, *retests) {
+        const PairTime *first_time = pairs_find(pairs, retest->bytes, retest->pair);
+        if (first_time && first_time->ratio < best_ratio) {
+            best_ratio = first_time->ratio;
+            control_ns = retest->median_ns;
+        }
+    }
+    array_each (PairTime, retest, *retests)
+        retest->ratio = retest->fast_ns / control_ns;
+}
+
 /* Pairs in one round compete for switches and CPUs, so a pair is slow only if it stays slow alone.
  * Suspects too many to retest are believed if all that were retested stayed slow. */
-static void judge_pairs(PairTimes *pairs, const PairTimes *retests, double slow_ratio)
+static void judge_pairs(const Run *run, PairTimes *pairs, PairTimes *retests)
 {
+    double slow_ratio = run->hosts.count > 1 ? SLOW_BETWEEN_HOSTS : SLOW_WITHIN_HOST;
     int64_t bytes = retests->items[0].bytes;
-    double control_ns = INFINITY;
-    array_each (const PairTime, retest, *retests)
-        control_ns = fmin(control_ns, retest->median_ns);
     int confirmed = 0;
-    array_each (PairTime, pair, *pairs) {
-        const PairTime *retest = pairs_find(retests, pair->bytes, pair->pair);
-        pair->retest_ns = retest ? retest->median_ns : NAN;
-        confirmed += pair->ratio >= slow_ratio && pair->retest_ns >= slow_ratio * control_ns;
-    }
+    rate_retests(pairs, retests);
+    array_each (const PairTime, retest, *retests)
+        confirmed += retest->ratio >= slow_ratio;
     array_each (PairTime, pair, *pairs) {
         const PairTime *retest = pairs_find(retests, bytes, pair->pair);
         const PairTime *first_time = pairs_find(pairs, bytes, pair->pair);
-        pair->slow =
-            pair->ratio >= slow_ratio && first_time && first_time->ratio >= slow_ratio &&
-            (retest ? retest->median_ns >= slow_ratio * control_ns : confirmed == MOST_RETESTS);
+        pair->retest_ns = retest && pair == first_time ? retest->median_ns : NAN;
+        pair->slow = pair->ratio >= slow_ratio && first_time && first_time->ratio >= slow_ratio &&
+                     (retest ? retest->ratio >= slow_ratio : confirmed == MOST_RETESTS);
     }
 }
 
 PairTimes pairs_summarize(const Run *run)
 {
-    PairTimes pairs = medians_of_experiment(run, MAIN_EXPERIMENT);
-    PairTimes retests = medians_of_experiment(run, run_find_experiment(run, EXPERIMENT_RETEST));
+    PairTimes pairs = medians_of(run, MAIN_EXPERIMENT);
+    PairTimes retests = medians_of(run, run_find_experiment(run, EXPERIMENT_RETEST));
     set_ratios(&pairs);
     if (retests.count > 0)
-        judge_pairs(&pairs, &retests, run->hosts.count > 1 ? SLOW_BETWEEN_HOSTS : SLOW_WITHIN_HOST);
+        judge_pairs(run, &pairs, &retests);
     array_free(retests);
     return pairs;
 }

@@ -7,10 +7,10 @@
 
 typedef struct {
     int64_t bytes;
-    RankPair pair; /* first < second */
-    double median_ns;
-    double ratio;     /* to the typical pair at this size: the one at the lower quartile */
-    double retest_ns; /* the median when it ran alone, or NAN */
+    RankPair pair;             /* first < second */
+    double median_ns, fast_ns; /* the second is the 10th percentile */
+    double ratio;              /* to the typical pair at this size: the one at the lower quartile */
+    double retest_ns;          /* the median when it ran alone, or NAN */
     bool slow;
 } PairTime;
 

@@ -66,6 +66,7 @@ bool take_near_references(const Launch *launch, Error *error)
 /* The pairs take turns, so that a bad moment does not fall on one of them. */
 bool retest_pairs(const Launch *launch, Error *error)
 {
+
     enum { PASSES = 5 };
     PairTimes retests = {0};
     engine_pause(launch->engine);

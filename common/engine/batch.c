@@ -76,12 +76,29 @@ static void wait_for_common_instant(Engine *engine)
             sched_yield();
 }
 
+/* The barrier's messages cross, which leaves the leader's unacknowledged. With that outstanding TCP
+ * would resend a lost packet within milliseconds, and the first trial would be spared the stall
+ * that all later ones suffer. A word from the follower settles the connection. */
+static void hear_from_follower(const Engine *engine)
+{
+    const Plan *plan = &engine->plan;
+    if (plan->role == ROLE_EQUAL || plan->operations.count == 0)
+        return;
+    int peer = plan->operations.items->peer;
+    if (plan->role == ROLE_FOLLOWS)
+        MPI_Send(NULL, 0, MPI_BYTE, peer, 0, engine->job->control);
+    else
+        MPI_Recv(NULL, 0, MPI_BYTE, peer, 0, engine->job->control, MPI_STATUS_IGNORE);
+}
+
 static void start_together(Engine *engine)
 {
     state_set(engine->state->phase, PHASE_BARRIER);
     barrier(engine);
     if (engine->pattern->start == START_ALIGNED)
         wait_for_common_instant(engine);
+    else if (engine->pattern->start == START_BACK_TO_BACK)
+        hear_from_follower(engine);
     state_set(engine->state->phase, PHASE_TRIAL);
 }
 

@@ -58,7 +58,7 @@ static Trial to_trial(const Engine *engine, const Batch *batch, int index, const
 void collect_batch(Engine *engine, const Batch *batch)
 {
     Pending *pending = &engine->pending;
-    bool times = engine->plan.operations.count > 0 && !engine->plan.follows;
+    bool times = plan_is_timed(&engine->plan);
     for (int i = 0; i < batch->trials; i++) {
         const Span *span = &engine->spans[i];
         int64_t time_ns = span->end_ns - span->start_ns;

@@ -116,7 +116,7 @@ static bool count_messages(Engine *engine, int round, double sums[SUMS])
     array_each (const Operation, operation, engine->plan.operations)
         if (!operation->acknowledgement)
             count_operation(engine, operation, sums);
-    sums[PAIRS] = engine->plan.operations.count > 0 && !engine->plan.follows;
+    sums[PAIRS] = plan_is_timed(&engine->plan);
     MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_DOUBLE, MPI_SUM, engine->job->control);
     return sums[SWEPT] + sums[FIXED] > 0;
 }

@@ -3,7 +3,7 @@
 void plan_reset(Plan *plan)
 {
     plan->operations.count = plan->steps.count = 0;
-    plan->follows = false;
+    plan->role = ROLE_EQUAL;
     plan->pair = NO_PAIR;
     plan->root = NO_RANK;
 }
@@ -43,12 +43,13 @@ void plan_ping_pong(Plan *plan, RankPair pair, int rank, int messages)
         plan_send(plan, pair.second, messages);
         plan_begin_step(plan, BLOCKING);
         plan_receive(plan, pair.second, messages);
+        plan->role = ROLE_LEADS;
     } else if (rank == pair.second) {
         plan_begin_step(plan, BLOCKING);
         plan_receive(plan, pair.first, messages);
         plan_begin_step(plan, BLOCKING);
         plan_send(plan, pair.first, messages);
-        plan->follows = true;
+        plan->role = ROLE_FOLLOWS;
     }
 }
 

@@ -30,10 +30,13 @@ typedef struct {
 
 #define NO_PAIR ((RankPair){NO_RANK, NO_RANK})
 
+/* In a pair where one rank only answers the other, the trial's time is the leader's alone. */
+typedef enum { ROLE_EQUAL, ROLE_LEADS, ROLE_FOLLOWS } Role;
+
 typedef struct {
     ARRAY(Operation) operations; /* in step order; within a step, receives come first */
     ARRAY(CallStyle) steps;
-    bool follows;  /* the rank only answers another, whose time is the trial's */
+    Role role;
     RankPair pair; /* if set, this rank's trials are recorded apart from other pairs' */
     int root;
 } Plan;
@@ -53,6 +56,11 @@ void plan_ping_pong(Plan *plan, RankPair pair, int rank, int messages);
 
 /* A step of blocking calls to one of the collectives. */
 void plan_collective(Plan *plan, OperationKind kind, int times);
+
+static inline bool plan_is_timed(const Plan *plan)
+{
+    return plan->operations.count > 0 && plan->role != ROLE_FOLLOWS;
+}
 
 static inline int64_t operation_bytes(const Operation *operation, int64_t swept_bytes)
 {

@@ -28,6 +28,17 @@ static bool holds_a_run(const char *folder)
     return found;
 }
 
+/* The large tables are only read later, but whether a run is whole must be known at once. */
+static bool ends_in_mid_row(const char *path)
+{
+    FILE *file = path ? fopen(path, "r") : NULL;
+    if (!file)
+        return false;
+    int last = fseek(file, -1, SEEK_END) == 0 ? fgetc(file) : EOF;
+    fclose(file);
+    return last != '\n' && last != '\r';
+}
+
 static bool is_rank(const Run *run, int rank)
 {
     return rank >= 0 && rank < run->ranks;
@@ -59,7 +70,7 @@ static bool read_saved_run(const char *folder, Runs *runs, Error *error)
 
     char *description = text_format("%s/run.json", folder);
     char *trials = text_format("%s/%s", folder, trial_schema.file_name);
-    bool cut_short = false;
+    bool cut_short = ends_in_mid_row(run->counters_path) || ends_in_mid_row(run->messages_path);
     bool ok =
         run_read_json(description, run, error) &&
         table_read(trials, &trial_schema, &run->experiments, add_trial, run, &cut_short, error);

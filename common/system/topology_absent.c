@@ -1,5 +1,9 @@
 #include "system/topology.h"
 
+#include <stdio.h>
+
+#include "base/units.h"
+
 const bool topology_built = false;
 
 Topology *topology_load(const char *synthetic)
@@ -15,7 +19,13 @@ void topology_free(Topology *topology)
 
 void topology_describe(const Topology *topology, const cpu_set_t *cpus, Placement *placement)
 {
-    (void)topology, (void)cpus, (void)placement;
+    (void)topology;
+    Integers set = {0};
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, cpus))
+            array_push(set, cpu);
+    snprintf(placement->cpus, sizeof placement->cpus, "%s", format_ranges(&set).text);
+    array_free(set);
 }
 
 cpu_set_t topology_choose_share(const Topology *topology, const Seating *seating)

@@ -180,7 +180,7 @@ static void check_whole(Round *round, Random *random)
     (void)random;
     bool timed = false;
     for (const Plan *plan = round->plans; plan < round->plans + round->ranks; plan++)
-        timed |= plan->operations.count > 0 && !plan->follows;
+        timed |= plan_is_timed(plan);
     expect(timed, "%s", round->name.text);
     expect_runnable(round);
 }

@@ -1,0 +1,78 @@
+# What is refused or answered before MPI starts.
+load ../mpi/common
+
+@test "bad sizes and counts are refused" {
+    refused "'abc' is not a size" "$P2PBENCH" latency -m abc
+    refused 'runs backwards; write 1:4M' "$P2PBENCH" latency -m 4M:1
+    refused 'at most 100000 sizes' "$P2PBENCH" latency -m 1:1G:+1
+    refused "-t .*'0' is not a whole number from 1" "$P2PBENCH" latency -t 0
+    refused "'soon' is not a duration" "$P2PBENCH" latency --timeout soon
+}
+
+@test "unknown words are refused" {
+    refused "unknown option '--fast'" "$P2PBENCH" latency --fast
+    refused '--sizes needs a value' "$P2PBENCH" latency -m
+    refused "unexpected argument '711'" "$P2PBENCH" latency 711
+    refused "'ping' is not a benchmark" "$P2PBENCH" ping
+    refused 'name a benchmark' "$P2PBENCH"
+    refused 'not one of table, json, csv, osu' "$P2PBENCH" latency --format xml
+    refused 'usage: p2pbench compare BEFORE AFTER' "$P2PBENCH" compare one
+}
+
+@test "options that do not go together are refused with the reason" {
+    refused '--neighbors does not apply to latency' "$P2PBENCH" latency --neighbors 2
+    refused 'NCCL cannot move host buffers' "$P2PBENCH" ring --transport nccl
+    refused 'NCCL cannot give --per-message' "$P2PBENCH" ring --transport nccl --buffer device --per-message
+    refused 'UCX has no collectives' "$P2PBENCH" all_reduce --transport ucx
+    refused 'hides its messages' "$P2PBENCH" all_gather --per-message
+    refused 'add --buffer device' "$P2PBENCH" latency --stage
+}
+
+@test "each benchmark's help shows its own options and defaults" {
+    "$BIN/neighbor_exchange" --help | grep -- '--neighbors K'
+    "$P2PBENCH" bandwidth --help | grep -- '--messages N.*(default: 64)'
+    run -0 "$P2PBENCH" latency --help
+    [[ $output == *'(default: 1:4M)'* && $output != *--neighbors* ]]
+}
+
+@test "the manual page and the docs have every option" {
+    "$P2PBENCH" manual | tr -d '\134' >page
+    for option in $(for word in --help 'plot --help' 'compare --help'; do
+        # shellcheck disable=SC2086
+        "$P2PBENCH" $word
+    done | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*'); do
+        grep -q -- "$option" page
+        grep -q -- "$option" "$ROOT/docs/options.md"
+    done
+}
+
+@test "completion offers benchmarks, options and their values" {
+    # shellcheck source=/dev/null
+    source <("$P2PBENCH" completion)
+    complete_line() {
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        _p2pbench || true
+        echo "${COMPREPLY[*]}"
+    }
+    [[ $(complete_line p2pbench nei) == neighbor_exchange ]]
+    [[ $(complete_line p2pbench incast --roo) == --root ]]
+    [[ $(complete_line p2pbench ring --transport '') == 'mpi ucx nccl' ]]
+}
+
+@test "a run saved in format 1 opens whole" {
+    "$P2PBENCH" report "$ROOT/tests/fixtures/format-1" --format json >results.json
+    is '.complete and .ranks == 16 and .hosts == ["node0", "node1"]'
+    is '.findings[0].cause == "tcp-retransmission" and (.isolation.experiments | length) > 4'
+    is ".sizes[0].trials == $(rows "$ROOT/tests/fixtures/format-1/trials.tsv" \
+        'c["experiment"] == "-" && !c["warmup"]')"
+    is ".messages | .within_host.count + .between_hosts.count ==
+        $(rows "$ROOT/tests/fixtures/format-1/messages.tsv" '!c["warmup"]')"
+}
+
+@test "report applies the gates and another stall rule" {
+    saved=$ROOT/tests/fixtures/format-1
+    run -3 "$P2PBENCH" report "$saved" --fail-on stall
+    run -3 "$P2PBENCH" report "$saved" --fail-on finding
+    run -0 "$P2PBENCH" report "$saved" --fail-on stall --stall-floor 5s
+    run -3 "$P2PBENCH" compare "$saved" "$saved" --fail-on stall
+}

@@ -1,0 +1,122 @@
+# Each recipe with its control. Any machine may stall a clean run, so a control is only required not
+# to name the recipe's cause, and not to blame the network.
+load ../mpi/common
+load recipes
+
+# try RECIPE [OPTION...]: leaves the fault's results in results.json.
+try() {
+    local cause=${CAUSE_OF[$1]}
+    "recipe_$1" control >control.json
+    "recipe_$1" fault "${@:2}" >results.json
+    cat results.json control.json
+    names_cause "$cause" <results.json
+    run ! blames_network "$cause" <results.json
+    run ! blames_network <control.json
+    [[ $cause == cpu-contention ]] || run ! names_cause "$cause" <control.json
+}
+
+finding() {
+    is ".findings[] | select(.cause == \"$1\") | $2"
+}
+
+@test "a shallow queue gives two modes, lost in flight between hosts" {
+    needs_emulated_nodes
+    try shallow_queue -t 60 --per-message
+    is '.sizes[0] | .stalls > 0 and .stalls < .trials and .time_us.max > 200000'
+    is '.pattern | test("8 neighbors a rank, 4 of them on other hosts")'
+    is '.messages | .between_hosts.late.flight > .within_host.late.flight'
+}
+
+@test "incast loses packets on the way to the root" {
+    needs_emulated_nodes
+    try incast -t 60
+    finding tcp-retransmission '.hosts | index("node0")'
+}
+
+@test "loss at one size follows that size" {
+    needs_emulated_nodes
+    needs_program nft
+    try one_size
+    finding tcp-retransmission '.sizes == [711] and .hosts == ["node1"]'
+    is '.stalls_follow == "size" and .sizes[1].stalls >= 5'
+    is 'all(.findings[]; .cause != "protocol-switch")'
+}
+
+@test "one size alone shows its stalls even when every trial has one" {
+    needs_emulated_nodes
+    needs_program nft
+    recipe_one_size fault -m 711 >results.json
+    is '.sizes | length == 1 and .[0].stalls >= 5'
+}
+
+@test "Nagle's algorithm waits for delayed ACKs" {
+    needs_emulated_nodes
+    try nagle
+}
+
+@test "first contact is shown when warm-up is off" {
+    needs_emulated_nodes
+    try cold_start
+}
+
+@test "a slow host is a column of the pair matrix" {
+    needs_emulated_nodes
+    try slow_host
+    finding slow-host '.hosts == ["node2"]'
+}
+
+@test "a slow link is a cell of the pair matrix" {
+    needs_emulated_nodes
+    SETUP='ip netns exec node0 sh -c "tc qdisc add dev eth0 root handle 1: htb &&
+        tc filter add dev eth0 parent 1: u32 match u8 4 0xff"' emulate 1 1 true ||
+        skip "needs the kernel's htb and u32"
+    try slow_link
+    finding slow-link '.hosts == ["node1", "node3"]'
+}
+
+@test "TCP within a host is noticed" {
+    needs_emulated_nodes
+    try local_tcp
+}
+
+@test "a sleep of 205 ms is not blamed on TCP" {
+    needs_emulated_nodes
+    try sleep
+    finding paused-rank '.ranks | index(5)'
+}
+
+@test "a busy wait is unexplained, with what was ruled out" {
+    FAULT=spin FAULT_MS=400 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=20 \
+        launch_with_shim fault 2 latency -m 711 -t 100 -w 1 --format json >results.json
+    is '.sizes[0].stalls > 0'
+    run ! blames_network <results.json
+    run ! names_cause paused-rank <results.json
+    # On a busy machine the spinning rank may really have been crowded out.
+    names_cause cpu-contention <results.json || names_cause cpu-steal <results.json ||
+        finding unexplained '.evidence | test("Ruled out: TCP retransmission")'
+}
+
+@test "two ranks on one core contend for it" {
+    try one_core
+    needs_feature hwloc
+    finding shared-core '.ranks == [0, 1]'
+}
+
+@test "a CPU quota throttles" {
+    group=$(make_cpu_cgroup) || skip 'needs the right to make a cgroup'
+    rmdir "$group"
+    try quota
+}
+
+@test "a dense sweep finds the eager limit to the byte" {
+    (($(nproc) > 1)) || skip 'needs two CPUs'
+    try eager_limit
+    finding protocol-switch '.sizes == [4041] and (.advice | test("btl_(vader|sm)_eager_limit"))'
+}
+
+@test "--isolate bisects a coarse sweep to the byte" {
+    (($(nproc) > 1)) || skip 'needs two CPUs'
+    recipe_eager_limit fault -m 2K,4K --isolate >results.json
+    finding protocol-switch '.sizes | index(4041)'
+    is '[.sizes[].bytes] == [2048, 4096]'
+}

@@ -1,0 +1,61 @@
+# What the tests that start MPI jobs have in common.
+
+# shellcheck source=tests/cli/common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/../cli/common.bash"
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+}
+
+# is FILTER [FILE]: a jq filter is true of a JSON file, by default results.json.
+is() {
+    jq -e "$1" "${2:-results.json}" >/dev/null || { jq -c . "${2:-results.json}" && false; }
+}
+
+# measure RANKS ARG...: leaves the results in results.json.
+measure() {
+    launch "$@" --format json >results.json
+}
+
+# rows FILE CONDITION: counts a table's rows. The awk condition reads cells as c["name"].
+rows() {
+    awk -F '\t' "NR == 1 { split(\$0, names); next }
+        { for (i in names) c[names[i]] = \$i } $2 { count++ } END { print count + 0 }" "$1"
+}
+
+# refused PATTERN COMMAND...: status 2, no results, and one message that matches.
+# shellcheck disable=SC2154
+refused() {
+    run -2 --separate-stderr "${@:2}"
+    [[ $(grep -c '^p2pbench: ' <<<"$stderr") == 1 ]]
+    grep -E "^p2pbench: .*$1" <<<"$stderr"
+    [[ $output != *median* ]]
+}
+
+# start_endless_job ARG...: two ranks that save to runs/; returns once they have trials on disk.
+# Sets JOB to the launcher's process and RANKS to the ranks'.
+start_endless_job() {
+    prepare_launcher
+    # shellcheck disable=SC2016
+    "${LAUNCHER[@]}" -n 2 sh -c 'echo $$ >>pids; exec "$@"' - "$P2PBENCH" "$@" -t 100000000 -o runs \
+        </dev/null >job.out 2>job.err 3>&- &
+    JOB=$!
+    for _ in {1..600}; do
+        [[ -e runs/run-001/trials.tsv ]] &&
+            (($(head -n 1000 runs/run-001/trials.tsv | wc -l) > 100)) && break
+        sleep 0.1
+    done
+    mapfile -t RANKS <pids
+}
+
+# Sets JOB_STATUS.
+# shellcheck disable=SC2034
+wait_for_job() {
+    JOB_STATUS=0
+    wait "$JOB" || JOB_STATUS=$?
+    JOB=
+}
+
+teardown() {
+    [[ ! ${JOB:-} ]] || kill -KILL "$JOB" "${RANKS[@]}" 2>/dev/null || true
+}

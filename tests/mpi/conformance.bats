@@ -1,0 +1,44 @@
+load common
+
+@test "MPI conforms with host buffers" {
+    JOBS=2 "$ROOT/tests/conformance" mpi host
+}
+
+@test "UCX conforms with host buffers" {
+    needs_feature ucx
+    JOBS=2 "$ROOT/tests/conformance" ucx host
+}
+
+@test "every transport conforms with GPU buffers" {
+    needs_gpu
+    "$ROOT/tests/gpu"
+}
+
+@test "UCX says which transports it chose" {
+    needs_feature ucx
+    measure 2 latency -m 8 -t 5 --transport ucx
+    is '(.ucx_lanes | test("^[a-z_]+/")) and (.libraries.ucx | test("^UCX 1"))'
+}
+
+@test "a message of over 4 GiB arrives whole" {
+    (($(awk '/^MemAvailable/ { print int($2 / 2^20) }' /proc/meminfo) >= 12)) ||
+        skip 'needs 12 GiB of free memory'
+    measure 2 bandwidth -m 4294967297 -n 1 -t 1 -w 0
+    is '[.sizes[].bytes] == [4294967297]'
+}
+
+@test "a wrong byte fails the run and is named" {
+    FAULT=corrupt FAULT_RANK=1 FAULT_BYTES=711 run -1 launch_with_shim fault 2 ring -m 64,711 -t 3
+    [[ $output == *'wrong payload in a message of 711 B from rank 1 to rank 0: byte 710'* ]]
+}
+
+@test "a byte that never came fails the run, also in a reused buffer" {
+    FAULT=shorten FAULT_BYTES=711 run -1 launch_with_shim fault 3 incast -m 711 -t 3 --reuse-buffer
+    [[ $output == *'byte 710 was never written'* ]]
+}
+
+@test "--check every finds a single bad trial, and --check off looks at none" {
+    export FAULT=corrupt FAULT_RANK=0 FAULT_BYTES=711
+    FAULT_AT=5 run -1 launch_with_shim fault 2 latency -m 711 -t 20 -w 1 --check every
+    run -0 launch_with_shim fault 2 latency -m 711 -t 20 --check off
+}
