@@ -241,8 +241,8 @@ static void check_first_barrier(Diagnosis *diagnosis)
 {
     const Timing *timing = &diagnosis->run->timing;
     if (text_equal(settings_get(&diagnosis->run->options, "warmup"), "0") &&
-        timing->first_barrier_connections > 0 && timing->first_barrier_ns > MILLISECOND &&
-        timing->first_barrier_ns / 3 > timing->second_barrier_ns)
+        timing->first_barrier_connections > 0 &&
+        timing->first_barrier_ns / 3 > timing->later_barrier_ns)
         findings_for(diagnosis->findings, CAUSE_FIRST_CONTACT);
 }
 

@@ -125,9 +125,9 @@ static void show_first_contact(const Case *it)
     else
         text_append(it->text,
                     "Start-up paid for it before the first trial: the job's first barrier "
-                    "opened connections and took %s, the second %s.",
+                    "opened connections and took %s, a later one %s.",
                     format_duration((double)timing->first_barrier_ns).text,
-                    format_duration((double)timing->second_barrier_ns).text);
+                    format_duration((double)timing->later_barrier_ns).text);
 }
 
 static void show_local_tcp(const Case *it)

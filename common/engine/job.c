@@ -21,7 +21,11 @@ static Timing time_first_contact(void)
     sockets_find(&sockets);
     timing.first_barrier_connections = -sockets.totals[COUNTER_CONNECTIONS];
     timing.first_barrier_ns = time_barrier();
-    timing.second_barrier_ns = time_barrier();
+    timing.later_barrier_ns = INT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        int64_t time_ns = time_barrier();
+        timing.later_barrier_ns = MIN_OF(timing.later_barrier_ns, time_ns);
+    }
     sockets_find(&sockets);
     timing.first_barrier_connections += sockets.totals[COUNTER_CONNECTIONS];
     sockets_free(&sockets);

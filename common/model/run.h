@@ -80,11 +80,11 @@ typedef struct {
 } RankInfo;
 
 typedef struct {
-    int64_t first_barrier_ns, second_barrier_ns; /* straight after MPI_Init */
-    int64_t first_barrier_connections;           /* TCP connections that the first one opened */
-    int64_t connecting_ns;                       /* a first, unrecorded exchange with every peer */
-    int64_t trials_ns;                           /* in trials and their barriers */
-    int64_t measuring_ns;                        /* from the first trial to the last */
+    int64_t first_barrier_ns, later_barrier_ns; /* straight after MPI_Init */
+    int64_t first_barrier_connections;          /* TCP connections that the first one opened */
+    int64_t connecting_ns;                      /* a first, unrecorded exchange with every peer */
+    int64_t trials_ns;                          /* in trials and their barriers */
+    int64_t measuring_ns;                       /* from the first trial to the last */
 } Timing;
 
 typedef struct {

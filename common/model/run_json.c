@@ -47,7 +47,7 @@ static const Field clock_fields[] = {
 
 static const Field timing_fields[] = {
     FIELD(FIELD_INT64, Timing, first_barrier_ns),
-    FIELD(FIELD_INT64, Timing, second_barrier_ns),
+    FIELD(FIELD_INT64, Timing, later_barrier_ns),
     FIELD(FIELD_INT64, Timing, first_barrier_connections),
     FIELD(FIELD_INT64, Timing, connecting_ns),
     FIELD(FIELD_INT64, Timing, trials_ns),

@@ -66,15 +66,18 @@ static int64_t number_at(const char *line, int position)
 }
 
 /* The first line of /proc/net/netstat has TCP's names, the second their values. */
-static int64_t tcp_statistic(const char *text, const char *spaced_name)
+static int64_t tcp_statistic(const char *text, const char *name)
 {
-    const char *name = strstr(text, spaced_name), *values = strchr(text, '\n');
-    if (!name || !values || name > values)
-        return UNAVAILABLE;
-    int position = 0;
-    for (const char *c = text; c <= name; c++)
-        position += *c == ' ';
-    return number_at(values + 1, position);
+    const char *values = strchr(text, '
+');
+    for (int position = 0; values && text < values; position++) {
+        size_t length = strcspn(text, " 
+");
+        if (length == strlen(name) && text_starts_with(text, name))
+            return number_at(values + 1, position);
+        text += length + 1;
+    }
+    return UNAVAILABLE;
 }
 
 static int64_t sum_over(const Descriptors *list, const char *key)
@@ -108,9 +111,9 @@ static void read_host(const Counters *counters, int64_t values[COUNTER_KINDS])
     enum { STEAL_POSITION = 8 };
     char text[8192];
     kernel_file_read(counters->netstat, text, sizeof text);
-    values[COUNTER_TCP_LOSS_PROBES] = tcp_statistic(text, " TCPLossProbes ");
-    values[COUNTER_TCP_TIMEOUTS] = tcp_statistic(text, " TCPTimeouts ");
-    values[COUNTER_DELAYED_ACKS] = tcp_statistic(text, " DelayedACKs ");
+    values[COUNTER_TCP_LOSS_PROBES] = tcp_statistic(text, "TCPLossProbes");
+    values[COUNTER_TCP_TIMEOUTS] = tcp_statistic(text, "TCPTimeouts");
+    values[COUNTER_DELAYED_ACKS] = tcp_statistic(text, "DelayedACKs");
 
     int64_t ticks = number_at(kernel_file_read(counters->stat, text, 256), STEAL_POSITION);
     values[COUNTER_STEAL_NS] = ticks < 0 ? UNAVAILABLE : ticks * (SECOND / sysconf(_SC_CLK_TCK));

@@ -11,7 +11,7 @@ load common
 
 @test "the table shows the header and the sizes, and report repeats it" {
     launch 2 bandwidth -m 4k,711 -t 5 -n 2 --reuse-buffer --placement -o runs >live
-    grep -E '^ +711 B +5 ' live
+    grep -E '^ *711 B +5 ' live
     grep -E '^ *4 KiB +5 ' live
     grep 'Too few trials for a p99' live
     tr -s '\n ' ' ' <live | grep 'reuse one buffer.*clock .* a read'

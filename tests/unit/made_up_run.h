@@ -1,0 +1,65 @@
+/* Runs built by hand, for tests of the analysis. */
+#ifndef P2PBENCH_TESTS_MADE_UP_RUN_H
+#define P2PBENCH_TESTS_MADE_UP_RUN_H
+
+#include "analysis/analysis.h"
+#include "base/clock.h"
+#include "scratch.h"
+
+/* Ranks are dealt to hosts in blocks, and each sends one message a trial. */
+static inline Run made_up_run(int ranks, int hosts)
+{
+    Run run = run_create();
+    run.benchmark = text_copy("ring");
+    run.complete = true;
+    run.ranks = ranks;
+    run.work.swept_messages = ranks;
+    for (int host = 0; host < hosts; host++)
+        array_push(run.hosts, text_format("node%d", host));
+    for (int rank = 0; rank < ranks; rank++)
+        array_push(run.rank_info,
+                   (RankInfo){.placement = {.host = rank * hosts / ranks, .gpu_numa_node = -1}});
+    return run;
+}
+
+/* Trials follow each other without a gap. Returns the last, which is valid until the next call. */
+static inline Trial *add_trials(Run *run, int count, int64_t bytes, double time_ms, int pass)
+{
+    for (int i = 0; i < count; i++) {
+        int64_t start = run->trials.count ? array_last(run->trials).end_ns : 0;
+        int64_t time_ns = (int64_t)(time_ms * MILLISECOND);
+        array_push(run->trials, (Trial){.bytes = bytes,
+                                        .time_ns = time_ns,
+                                        .mean_ns = time_ns,
+                                        .start_ns = start,
+                                        .end_ns = start + time_ns,
+                                        .pass = pass,
+                                        .pair = NO_PAIR});
+    }
+    return &array_last(run->trials);
+}
+
+static inline Analysis analysis_of(const Run *run)
+{
+    Analysis analysis;
+    Error error;
+    expect(analyze(run, &analysis, &error), "%s", error.message);
+    return analysis;
+}
+
+static inline void release(Analysis *analysis, Run *run)
+{
+    analysis_free(analysis);
+    run_free(run);
+}
+
+static inline const Finding *expect_finding(const Analysis *analysis, Cause cause)
+{
+    const Finding *finding = findings_find(&analysis->findings, cause);
+    expect(finding, "%s", cause_name(cause));
+    return finding;
+}
+
+#define assert_set(set, expected) assert_string_equal(format_ranges(&(set)).text, expected)
+
+#endif

@@ -1,0 +1,245 @@
+/* The stall rule, and what the trials alone can show. */
+#include <math.h>
+
+#include "analysis/curve.h"
+#include "base/random.h"
+#include "made_up_run.h"
+
+static double stalls_at(const Analysis *analysis, int64_t bytes)
+{
+    return sizes_find(&analysis->sizes, bytes)->stalls;
+}
+
+static void add_reference(Run *run, int64_t bytes, double time_ms)
+{
+    add_trials(run, 1, bytes, time_ms, 0)->experiment =
+        (int)texts_intern(&run->experiments, EXPERIMENT_REFERENCE);
+}
+
+static Run two_hosts_of_72(void)
+{
+    Run run = made_up_run(144, 2);
+    run.work.swept_messages = 144 * 26;
+    return run;
+}
+
+/* The figures of system A in github.com/open-mpi/ompi/issues/12414. */
+static void the_reported_stalls_are_counted(void **state)
+{
+    (void)state;
+    static const struct {
+        int64_t bytes;
+        double stalls, time_ms[10];
+    } reported[] = {
+        {711, 6, {215, 216, 216, 216, 216, 216, 7, 7, 7, 7}},
+        {775, 10, {215, 219, 213, 216, 216, 216, 216, 219, 213, 216}},
+        {776, 0, {8, 7, 8, 7, 8, 7, 8, 7, 8, 7}},
+        {777, 10, {211, 216, 216, 216, 216, 216, 216, 216, 219, 216}},
+    };
+    Run run = two_hosts_of_72();
+    for (size_t i = 0; i < COUNT_OF(reported); i++)
+        for (int trial = 0; trial < 10; trial++)
+            add_trials(&run, 1, reported[i].bytes, reported[i].time_ms[trial], 0);
+    Analysis analysis = analysis_of(&run);
+    for (size_t i = 0; i < COUNT_OF(reported); i++)
+        assert_int_equal(stalls_at(&analysis, reported[i].bytes), reported[i].stalls);
+    assert_int_equal(analysis.sizes.items[0].stalled_ns, 216 * MILLISECOND);
+    assert_int_equal(analysis.sizes.items[0].ordinary_ns, 7 * MILLISECOND);
+    assert_set(expect_finding(&analysis, CAUSE_UNEXPLAINED)->sizes, "711, 775, 777");
+    release(&analysis, &run);
+}
+
+static double stalls_beside_a_reference(int64_t bytes, double time_ms, double reference_ms)
+{
+    Run run = two_hosts_of_72();
+    add_reference(&run, 1, reference_ms);
+    add_trials(&run, 10, bytes, time_ms, 0);
+    Analysis analysis = analysis_of(&run);
+    double stalls = stalls_at(&analysis, bytes);
+    assert_int_equal(analysis.sizes.count, 1);
+    release(&analysis, &run);
+    return stalls;
+}
+
+static void a_lone_size_is_judged_by_its_reference(void **state)
+{
+    (void)state;
+    assert_int_equal(stalls_beside_a_reference(711, 216, 7), 10);
+    assert_int_equal(stalls_beside_a_reference(711, 75, 15), 0); /* a slow link's honest time */
+    assert_int_equal(stalls_beside_a_reference(MIB, 20000, 7), 0);
+}
+
+static void large_sizes_that_fall_out_of_the_cache_do_not_stall(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 1);
+    for (int64_t bytes = 1; bytes <= 4 * GIB; bytes *= 2)
+        add_trials(&run, 5, bytes, 0.001 + (double)bytes / (bytes < 32 * MIB ? 20e6 : 2e6), 0);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls, 0);
+    release(&analysis, &run);
+}
+
+static void both_numbers_of_the_rule_must_be_passed(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 1);
+    add_trials(&run, 10, 8, 0.1, 0);
+    add_trials(&run, 1, 8, 5, 0);
+    add_trials(&run, 1, 8, 50, 0)->warmup = true;
+    const struct {
+        StallRule rule;
+        int stalls;
+    } cases[] = {{DEFAULT_STALL_RULE, 0}, {{3, MILLISECOND}, 1}, {{60, MILLISECOND}, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        run.stall_rule = cases[i].rule;
+        Analysis analysis = analysis_of(&run);
+        assert_int_equal(analysis.stalls, cases[i].stalls);
+        analysis_free(&analysis);
+    }
+    run_free(&run);
+}
+
+/* The ranks are those of SciPy's binom.ppf(0.025, n, 0.5). */
+static void percentiles_and_intervals_go_by_rank(void **state)
+{
+    (void)state;
+    static double values[10000];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (double)i + 1;
+    assert_int_equal(percentile_of(values, 100, 0.99), 99);
+    assert_int_equal(percentile_of(values, 99, 0.99), 99);
+    assert_int_equal(2 * median_of(values, 10), 11);
+    assert_true(isnan(median_interval(values, 5).low));
+    assert_int_equal(median_interval(values, 6).high, 6);
+    assert_int_equal(median_interval(values, 100).low, 40);
+    assert_int_equal(median_interval(values, 100).high, 61);
+    assert_int_equal(median_interval(values, 10000).low, 4902);
+}
+
+/* Twenty sizes in three shuffled passes; `time_ms` gives each visit's time. */
+static Run sweep(int64_t first_size, double (*time_ms)(int64_t bytes, int visit, Random *random))
+{
+    Run run = made_up_run(2, 1);
+    Random random = {7};
+    int64_t sizes[20];
+    for (int i = 0; i < 20; i++)
+        sizes[i] = first_size + i;
+    for (int visit = 0; visit < 60; visit++) {
+        if (visit % 20 == 0)
+            random_shuffle(&random, sizes, 20);
+        add_trials(&run, 4, sizes[visit % 20], time_ms(sizes[visit % 20], visit, &random),
+                   visit / 20);
+    }
+    return run;
+}
+
+static double noise(Random *random)
+{
+    return 0.9 + (double)random_below(random, 200) / 1000;
+}
+
+static double bad_size(int64_t bytes, int visit, Random *random)
+{
+    (void)visit;
+    return (bytes == 711 ? 200 : 1) * noise(random);
+}
+
+static double bad_minute(int64_t bytes, int visit, Random *random)
+{
+    (void)bytes;
+    return (visit > 12 && visit < 28 ? 200 : 1) * noise(random);
+}
+
+static double eager_limit(int64_t bytes, int visit, Random *random)
+{
+    (void)visit;
+    return (bytes > 4040 ? 0.002 : 0.001) * noise(random);
+}
+
+static void a_bad_size_is_told_from_a_bad_minute(void **state)
+{
+    (void)state;
+    Run run = sweep(700, bad_size);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls_follow, FOLLOWS_SIZE);
+    assert_null(findings_find(&analysis.findings, CAUSE_PROTOCOL_SWITCH));
+    release(&analysis, &run);
+
+    run = sweep(700, bad_minute);
+    analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls_follow, FOLLOWS_TIME);
+    assert_null(findings_find(&analysis.findings, CAUSE_SIZE_ANOMALY));
+    release(&analysis, &run);
+}
+
+static void a_step_is_found_to_the_byte_and_noise_is_not(void **state)
+{
+    (void)state;
+    Run run = sweep(4030, eager_limit);
+    Analysis analysis = analysis_of(&run);
+    assert_set(expect_finding(&analysis, CAUSE_PROTOCOL_SWITCH)->sizes, "4041");
+    assert_int_equal(analysis.findings.count, 1);
+    release(&analysis, &run);
+
+    run = sweep(3000, eager_limit);
+    analysis = analysis_of(&run);
+    assert_int_equal(analysis.findings.count, 0);
+    release(&analysis, &run);
+}
+
+static void a_size_slower_than_a_larger_one_is_an_anomaly(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 1);
+    for (int pass = 0; pass < 3; pass++)
+        for (int64_t mib = 1; mib <= 8; mib *= 2)
+            add_trials(&run, 4, mib * MIB, mib == 2 ? 2 : 0.1 * (double)mib, pass);
+    Analysis analysis = analysis_of(&run);
+    assert_set(expect_finding(&analysis, CAUSE_SIZE_ANOMALY)->sizes, "2097152");
+    release(&analysis, &run);
+}
+
+static void a_delay_is_put_down_to_whoever_was_late(void **state)
+{
+    (void)state;
+    static const struct {
+        Blame blame;
+        int64_t posted, returned, receiving, bytes;
+        bool blocking;
+    } cases[] = {
+        {BLAME_SENDER, 290, 291, 1, 711, false},  {BLAME_SENDER, 1, 291, 1, 711, false},
+        {BLAME_RECEIVER, 1, 2, 295, 711, false},  {BLAME_FLIGHT, 1, 2, 3, 711, false},
+        {BLAME_SENDER, 1, 299, 0, 711, true},     {BLAME_RECEIVER, 1, 299, 295, 5000, true},
+        {BLAME_FLIGHT, 1, 299, 0, 1 << 20, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Delay delay = message_delay(&(Message){
+            .payload_bytes = cases[i].bytes,
+            .send_posted_ns = cases[i].posted,
+            .send_returned_ns = cases[i].returned,
+            .send_waiting_ns = cases[i].returned,
+            .recv_waiting_ns = cases[i].receiving,
+            .completed_ns = 300,
+            .blocking_send = cases[i].blocking,
+        });
+        expect(delay.blame == cases[i].blame, "case %zu", i);
+        assert_int_equal(delay.part_ns[0] + delay.part_ns[1] + delay.part_ns[2], 300);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_reported_stalls_are_counted),
+        cmocka_unit_test(a_lone_size_is_judged_by_its_reference),
+        cmocka_unit_test(large_sizes_that_fall_out_of_the_cache_do_not_stall),
+        cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
+        cmocka_unit_test(percentiles_and_intervals_go_by_rank),
+        cmocka_unit_test(a_bad_size_is_told_from_a_bad_minute),
+        cmocka_unit_test(a_step_is_found_to_the_byte_and_noise_is_not),
+        cmocka_unit_test(a_size_slower_than_a_larger_one_is_an_anomaly),
+        cmocka_unit_test(a_delay_is_put_down_to_whoever_was_late),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,130 @@
+/* Counters and memory on a made-up /proc and /sys; payloads; the environment. */
+#include "base/files.h"
+#include "scratch.h"
+#include "system/budget.h"
+#include "system/counters.h"
+#include "system/environment.h"
+#include "system/payload.h"
+
+/* Rewrites the file in place, as the kernel's appear to a reader that keeps them open. */
+static void put(const char *folder, const char *name, const char *text)
+{
+    Error error;
+    assert_true(make_folders(scratch_path(folder).text, &error));
+    FILE *file = must_have(fopen(scratch_path(phrase("%s/%s", folder, name).text).text, "w"));
+    fputs(text, file);
+    fclose(file);
+}
+
+static void counters_are_found_by_name_and_read_again(void **state)
+{
+    (void)state;
+    const char *port = "a/sys/class/infiniband/mlx5_0/ports/1/hw_counters";
+    put(port, "local_ack_timeout_err", "3\n");
+    put(port, "out_of_sequence", "4\n");
+    put("a/proc/net", "netstat",
+        "TcpExt: DelayedACKLost DelayedACKs TCPLossProbes\nTcpExt: 9 11 12\n");
+    put("a/proc/thread-self", "schedstat", "100 250 7\n");
+    put("a/proc/self", "cgroup", "0::/job/step\n");
+    put("a/sys/fs/cgroup/job/step", "cpu.max", "max 100000\n");
+    put("a/sys/fs/cgroup/job", "cpu.max", "50000 100000\n");
+    put("a/sys/fs/cgroup/job", "cpu.stat", "nr_periods 90\nnr_throttled 5\n");
+
+    int64_t values[COUNTER_KINDS];
+    Counters counters = counters_open(scratch_path("a").text, true);
+    counters_read(&counters, values);
+    assert_int_equal(values[COUNTER_RDMA_RETRIES], 7);
+    assert_int_equal(values[COUNTER_DELAYED_ACKS], 11);
+    assert_int_equal(values[COUNTER_TCP_LOSS_PROBES], 12);
+    assert_int_equal(values[COUNTER_RUN_QUEUE_NS], 250);
+    assert_int_equal(values[COUNTER_THROTTLED_PERIODS], 5);
+    assert_int_equal(values[COUNTER_TCP_TIMEOUTS], UNAVAILABLE);
+    assert_int_equal(values[COUNTER_STEAL_NS], UNAVAILABLE);
+
+    put(port, "out_of_sequence", "40\n");
+    counters_read(&counters, values);
+    assert_int_equal(values[COUNTER_RDMA_RETRIES], 43);
+    counters_close(&counters);
+}
+
+static void the_tightest_pool_decides_over_all_its_ranks(void **state)
+{
+    (void)state;
+    put("b/proc", "meminfo", "MemFree: 1 kB\nMemAvailable: 67108864 kB\n");
+    put("b/proc/self", "cgroup", "4:memory:/job\n1:cpu,cpuacct:/\n");
+    put("b/sys/fs/cgroup/memory/job", "memory.limit_in_bytes", "10737418240\n");
+    put("b/sys/fs/cgroup/memory/job", "memory.usage_in_bytes", "3221225472\n");
+    put("b/sys/fs/cgroup/memory/job", "memory.stat", "cache 1\ntotal_inactive_file 1073741824\n");
+    Claim claims[4];
+    for (size_t i = 0; i < COUNT_OF(claims); i++) {
+        claims[i] = (Claim){.footprint = {.send_slices = 1, .receive_slots = 1}};
+        claim_add_pools(&claims[i], BUFFER_HOST, NULL, scratch_path("b").text);
+    }
+    const int64_t sizes[] = {GIB / 4, GIB / 2, GIB, 2 * GIB};
+    assert_int_equal(budget_judge(claims, 4, sizes, 4, 0).fitting, 3);
+    assert_int_equal(budget_judge(claims, 1, sizes, 4, 0).fitting, 4);
+    Verdict verdict = budget_judge(claims, 4, sizes, 4, GIB);
+    assert_int_equal(verdict.fitting, 2);
+    assert_contains(verdict.arithmetic, "4 ranks take 8.0 GiB of cgroup");
+    assert_contains(verdict.arithmetic, "8.0 GiB free, less 1.0 GiB");
+}
+
+static void ranks_on_different_gpus_do_not_add_up(void **state)
+{
+    (void)state;
+    Claim claims[] = {{{.send_slices = 1}, 1, {{"GPU-a", 80 * GIB}}},
+                      {{.send_slices = 1}, 1, {{"GPU-b", 80 * GIB}}},
+                      {{.send_slices = 1}, 1, {{"GPU-b", 80 * GIB}}}};
+    assert_int_equal(budget_judge(claims, 2, &(int64_t){64 * GIB}, 1, -1).fitting, 1);
+    assert_int_equal(budget_judge(claims, 3, &(int64_t){64 * GIB}, 1, -1).fitting, 0);
+}
+
+static void a_payload_tells_its_source_and_its_offset(void **state)
+{
+    (void)state;
+    Buffer buffer;
+    Error error;
+    assert_true(buffer_allocate(&buffer, BUFFER_HOST, MIB, &error) &&
+                payload_fill(&buffer, 5, &error));
+    assert_true(payload_verify(&buffer, &(Expectation){4096, 100000, 5, 4096}, &error));
+    assert_false(payload_verify(&buffer, &(Expectation){0, 64, 6, 0}, &error));
+    assert_false(payload_verify(&buffer, &(Expectation){0, 64, 5, 4 * GIB}, &error));
+    buffer.memory[MIB - 1] ^= 1;
+    assert_false(payload_verify(&buffer, &(Expectation){0, MIB, 5, 0}, &error));
+    assert_contains(error.message, "byte 1048575 is");
+    buffer_release(&buffer);
+}
+
+static void only_tuning_variables_are_saved(void **state)
+{
+    (void)state;
+    char variables[][64] = {"UCX_TLS=rc,sm",
+                            "HOME=/home/someone",
+                            "OMPI_MCA_btl=^openib",
+                            "OMPI_MCA_ess_base_jobid=42",
+                            "OMPI_MCA_orte_precondition_transports=ab",
+                            "NCCL_COMM_ID=host:1",
+                            "FI_PSM2_UUID=cd",
+                            "SLURM_JOB_ID=7"};
+    char *list[COUNT_OF(variables) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        list[i] = variables[i];
+    Settings saved = {0};
+    tuning_variables(list, &saved);
+    assert_int_equal(saved.count, 2);
+    assert_string_equal(settings_get(&saved, "UCX_TLS"), "rc,sm");
+    assert_string_equal(settings_get(&saved, "OMPI_MCA_btl"), "^openib");
+    settings_free(&saved);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counters_are_found_by_name_and_read_again),
+        cmocka_unit_test(the_tightest_pool_decides_over_all_its_ranks),
+        cmocka_unit_test(ranks_on_different_gpus_do_not_add_up),
+        cmocka_unit_test(a_payload_tells_its_source_and_its_offset),
+        cmocka_unit_test(only_tuning_variables_are_saved),
+    };
+    return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
+}
