@@ -68,11 +68,9 @@ static int64_t number_at(const char *line, int position)
 /* The first line of /proc/net/netstat has TCP's names, the second their values. */
 static int64_t tcp_statistic(const char *text, const char *name)
 {
-    const char *values = strchr(text, '
-');
+    const char *values = strchr(text, '\n');
     for (int position = 0; values && text < values; position++) {
-        size_t length = strcspn(text, " 
-");
+        size_t length = strcspn(text, " \n");
         if (length == strlen(name) && text_starts_with(text, name))
             return number_at(values + 1, position);
         text += length + 1;
