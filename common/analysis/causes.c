@@ -45,16 +45,20 @@ static bool is_usual(const Evidence *evidence, double in_control)
     return in_control >= fmax(evidence->ordinary_trials, 8);
 }
 
-/* Ordinary trials may lose packets too, and recover at once. It is the timer that hurts. */
+/* Ordinary trials may lose packets too, and recover at once or after a short timer. Then it takes a
+ * connection that was stuck for the length of the stall. */
 static bool lost_packets(const Evidence *evidence, const Suspect *suspect)
 {
     if (lost_segments(suspect->moved) <= 0)
         return false;
-    if (!evidence->available[COUNTER_TCP_LOSS_PROBES])
-        return !is_usual(evidence, lost_segments(evidence->in_control));
-    return timer_expiries(suspect->moved) > 0 &&
-           !is_usual(evidence, fmin(timer_expiries(evidence->in_control),
-                                    lost_segments(evidence->in_control)));
+    double in_control = lost_segments(evidence->in_control);
+    if (evidence->available[COUNTER_TCP_LOSS_PROBES]) {
+        if (timer_expiries(suspect->moved) == 0)
+            return false;
+        in_control = fmin(in_control, timer_expiries(evidence->in_control));
+    }
+    return !is_usual(evidence, in_control) ||
+           explains(suspect, (double)suspect->unacknowledged.time_ns);
 }
 
 static bool was_throttled(const Suspect *suspect)
@@ -151,6 +155,8 @@ static void charge(Diagnosis *diagnosis, Cause cause, const Suspect *suspect)
     tally->trials++;
     tally->held_ns += (double)holdup.time_ns;
     tally->lost_ns += suspect->lost_ns;
+    for (int counter = 0; counter < COUNTER_KINDS; counter++)
+        tally->moved[counter] += suspect->moved[counter];
 }
 
 static void charge_stalls(Diagnosis *diagnosis, const PairTimes *pairs)

@@ -123,6 +123,8 @@ static void add_to_suspect(Suspect *suspect, const Reading *reading)
     note_holdup(reading->slept ? &suspect->asleep : &suspect->frozen, reading->rank,
                 reading->absent_ns);
     note_holdup(&suspect->queued, reading->rank, (int64_t)reading->moved[COUNTER_RUN_QUEUE_NS]);
+    note_holdup(&suspect->unacknowledged, reading->rank,
+                (int64_t)reading->moved[COUNTER_UNACKNOWLEDGED_NS]);
     suspect->sleepers +=
         reading->slept && (double)reading->absent_ns >= EXPLAINING_SHARE * suspect->lost_ns;
 }

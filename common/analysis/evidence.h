@@ -29,7 +29,8 @@ typedef struct {
     Holdup asleep;               /* off the CPU and its queue, after a voluntary switch */
     Holdup frozen;               /* the same without one */
     Holdup queued;
-    int sleepers; /* ranks whose sleep explains the trial */
+    Holdup unacknowledged; /* with data outstanding on one connection */
+    int sleepers;          /* ranks whose sleep explains the trial */
 } Suspect;
 
 typedef struct {

@@ -138,24 +138,32 @@ static void show_local_tcp(const Case *it)
 
 static void show_what_is_ruled_out(const Case *it)
 {
-    static const struct {
-        Counter counter;
+    enum { RULED_OUT, DOUBTFUL, UNKNOWN, STANDINGS };
+    static const char *const leads[STANDINGS] = {
+        " Ruled out: ", " Seen, but not enough to blame: ", " Counters unavailable for: "};
+    const double *moved = it->tally->moved;
+    const struct {
         const char *cause;
+        Counter counter;
+        bool seen;
     } checks[] = {
-        {COUNTER_RETRANSMITS, "TCP retransmission"},
-        {COUNTER_DELAYED_ACKS, "delayed ACKs"},
-        {COUNTER_RDMA_RETRIES, "RDMA retries"},
-        {COUNTER_THROTTLED_PERIODS, "CPU throttling"},
-        {COUNTER_STEAL_NS, "CPU steal"},
-        {COUNTER_RUN_QUEUE_NS, "a paused rank, CPU contention"},
+        {"TCP retransmission", COUNTER_RETRANSMITS, lost_segments(moved) > 0},
+        {"delayed ACKs", COUNTER_DELAYED_ACKS, false},
+        {"RDMA retries", COUNTER_RDMA_RETRIES, moved[COUNTER_RDMA_RETRIES] > 0},
+        {"CPU throttling", COUNTER_THROTTLED_PERIODS, moved[COUNTER_THROTTLED_PERIODS] > 0},
+        {"CPU steal", COUNTER_STEAL_NS, moved[COUNTER_STEAL_NS] > it->tally->lost_ns / 4},
+        {"a paused rank", COUNTER_RUN_QUEUE_NS, false},
+        {"CPU contention", COUNTER_RUN_QUEUE_NS,
+         moved[COUNTER_RUN_QUEUE_NS] > it->tally->lost_ns / 4},
     };
     text_append(it->text, "No counter accounts for %s.", slow_trials(it).text);
-    for (int available = 1; available >= 0; available--) {
-        const char *lead = available ? " Ruled out: " : " Counters unavailable for: ";
+    for (int standing = 0; standing < STANDINGS; standing++) {
         int listed = 0;
-        for (size_t i = 0; i < COUNT_OF(checks); i++)
-            if (it->evidence->available[checks[i].counter] == available)
-                text_append(it->text, "%s%s", listed++ ? ", " : lead, checks[i].cause);
+        for (size_t i = 0; i < COUNT_OF(checks); i++) {
+            bool available = it->evidence->available[checks[i].counter];
+            if (standing == (!available ? UNKNOWN : checks[i].seen ? DOUBTFUL : RULED_OUT))
+                text_append(it->text, "%s%s", listed++ ? ", " : leads[standing], checks[i].cause);
+        }
         text_append(it->text, "%s", listed ? "." : "");
     }
 }

@@ -9,6 +9,7 @@
 typedef struct {
     /* Slow trials. */
     int64_t trials;
+    double moved[COUNTER_KINDS];
     double lost_ns, held_ns; /* what they lost, and how long their rank was held up */
     /* Ranks that lost time outside slow trials, and the worst of them. */
     int steady_ranks, steady_rank;

@@ -32,6 +32,7 @@ static const Field counter_fields[] = {
     COUNTER_FIELD("connections", COUNTER_CONNECTIONS),
     COUNTER_FIELD("retransmits", COUNTER_RETRANSMITS),
     COUNTER_FIELD("dsacks", COUNTER_DSACKS),
+    COUNTER_FIELD("unacknowledged_ns", COUNTER_UNACKNOWLEDGED_NS),
     COUNTER_FIELD("nagle_bytes", COUNTER_NAGLE_BYTES),
     COUNTER_FIELD("local_tcp_bytes", COUNTER_LOCAL_TCP_BYTES),
     COUNTER_FIELD("tcp_loss_probes", COUNTER_TCP_LOSS_PROBES),

@@ -38,6 +38,7 @@ typedef enum {
     COUNTER_CONNECTIONS,
     COUNTER_RETRANSMITS,
     COUNTER_DSACKS,
+    COUNTER_UNACKNOWLEDGED_NS, /* on the one that had data outstanding longest */
     COUNTER_NAGLE_BYTES,
     COUNTER_LOCAL_TCP_BYTES,
     /* Of the host; only its lowest rank reads them. */

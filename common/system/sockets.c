@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/units.h"
 
 typedef union {
@@ -83,7 +84,7 @@ static int64_t advance(int64_t *last, int64_t now)
 
 void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS])
 {
-    int64_t *totals = sockets->totals;
+    int64_t *totals = sockets->totals, longest_busy_us = 0;
     array_each (Connection, connection, sockets->connections) {
         struct tcp_info info = {0};
         socklen_t size = sizeof info;
@@ -95,7 +96,10 @@ void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS])
         int64_t bytes = advance(&connection->bytes, (int64_t)info.tcpi_bytes_sent);
         totals[COUNTER_NAGLE_BYTES] += connection->nagle ? bytes : 0;
         totals[COUNTER_LOCAL_TCP_BYTES] += connection->local ? bytes : 0;
+        int64_t busy_us = advance(&connection->busy_us, (int64_t)info.tcpi_busy_time);
+        longest_busy_us = MAX_OF(longest_busy_us, busy_us);
     }
+    totals[COUNTER_UNACKNOWLEDGED_NS] += longest_busy_us * MICROSECOND;
     for (int counter = COUNTER_CONNECTIONS; counter <= COUNTER_LOCAL_TCP_BYTES; counter++)
         values[counter] = sockets->incomplete ? UNAVAILABLE : totals[counter];
 }

@@ -10,7 +10,7 @@ typedef struct {
     int descriptor;
     ino_t inode;
     bool local, nagle;
-    int64_t retransmits, dsacks, bytes; /* as last read */
+    int64_t retransmits, dsacks, bytes, busy_us; /* as last read */
 } Connection;
 
 /* All zero is a valid start. */

@@ -91,6 +91,8 @@ static void loss_needs_a_lost_segment_and_a_timer_that_other_trials_lack(void **
     assert_int_equal(diagnose(loss, quiet), CAUSE_TCP_RETRANSMISSION);
     assert_int_equal(diagnose(loss, quick_repair), CAUSE_TCP_RETRANSMISSION);
     assert_int_equal(diagnose(loss, loss), CAUSE_UNEXPLAINED);
+    Activity stuck = {.moved = {LOSS, [COUNTER_UNACKNOWLEDGED_NS] = 204 * MILLISECOND}};
+    assert_int_equal(diagnose(stuck, loss), CAUSE_TCP_RETRANSMISSION);
     assert_int_equal(diagnose(quick_repair, quiet), CAUSE_UNEXPLAINED);
     assert_int_equal(diagnose((Activity){.moved = {LOSS, [COUNTER_DSACKS] = 1}}, quiet),
                      CAUSE_UNEXPLAINED);
