@@ -26,6 +26,8 @@ function conclude(figure) {
 $1 == "copy" && launches[$1, $2] == 1 { sizes[++count] = $2 }
 
 END {
+    if (!count)
+        exit 1
     layout = "%10s %11s %10s %6s %13s %12s %6s %12s\n"
     printf layout, "bytes", "latency us", "bare us", "ratio", "MB/s", "bare MB/s", "ratio", "copy MB/s"
     for (row = 1; row <= count; row++) {

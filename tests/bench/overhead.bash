@@ -77,7 +77,7 @@ own_cost() {
 # The difference between a long run and a short one leaves start-up out.
 cost_of_a_trial() {
     local short long trials
-    trials=$(scaled 2000)
+    trials=$(scaled 1000)
     short=$(own_cost "$1" "$trials")
     long=$(own_cost "$1" $((2 * trials)))
     awk -v trials="$trials" '{ for (i = 1; i <= 3; i++) printf "%.1f ", ($(i + 3) - $i) / trials }' \
