@@ -7,6 +7,8 @@
 
 /* A scheduler shares a CPU out in slices of milliseconds; no wait for one lasts this long. */
 #define LONGEST_SCHEDULING_DELAY_NS (100 * MILLISECOND)
+/* Of any network within a site, and most between sites. */
+#define LONGEST_ROUND_TRIP_NS (40 * MILLISECOND)
 /* A rank that waits for a CPU this much of the time does not have a core to itself. */
 #define CONTENDED_SHARE 0.25
 /* Less than this in a whole run could be any daemon waking up once. */
@@ -173,7 +175,7 @@ static void charge_stalls(Diagnosis *diagnosis, const PairTimes *pairs)
 }
 
 /* With no healthy base nothing counts as a stall, but a timer in most of a size's trials still
- * accounts for its slowness. */
+ * accounts for its slowness; and if nothing does, that is worth knowing too. */
 static void charge_idle_trials(Diagnosis *diagnosis, const SizeSummaries *sizes, Cause cause)
 {
     double *counts = allocate(sizes->count, sizeof *counts);
@@ -187,7 +189,8 @@ static void charge_idle_trials(Diagnosis *diagnosis, const SizeSummaries *sizes,
     }
     array_each (const Suspect *, match, matches) {
         const SizeSummary *size = sizes_find(sizes, (*match)->trial->bytes);
-        if (2 * counts[size - sizes->items] > size->trials)
+        if (2 * counts[size - sizes->items] > size->trials &&
+            (cause != CAUSE_UNEXPLAINED || (*match)->lost_ns > LONGEST_ROUND_TRIP_NS))
             charge(diagnosis, cause, *match);
     }
     array_free(matches);
@@ -252,18 +255,20 @@ static void check_first_barrier(Diagnosis *diagnosis)
         findings_for(diagnosis->findings, CAUSE_FIRST_CONTACT);
 }
 
-/* With two hosts, a segment that one resends was lost on its way to the other. That says more than
- * where the wait ended, which in a ping-pong is always at the first rank. */
+/* Where the resent segments were bound says more than where the wait ended, which in a ping-pong is
+ * always at the first rank. */
 static void locate_loss(const Diagnosis *diagnosis, Finding *finding)
 {
-    double resent[2] = {0};
-    for (int rank = 0; rank < diagnosis->run->ranks; rank++)
-        resent[run_host_of(diagnosis->run, rank)] +=
-            fmax(diagnosis->evidence->ranks[rank].stall_retransmits, 0);
+    const double *lost = diagnosis->evidence->lost_towards;
+    double most = 0;
+    for (size_t host = 0; host < diagnosis->run->hosts.count; host++)
+        most = fmax(most, lost[host]);
+    if (most == 0)
+        return;
     finding->hosts.count = 0;
-    for (int host = 0; host < 2; host++)
-        if (resent[host] >= 0.1 * (resent[0] + resent[1]))
-            array_push(finding->hosts, 1 - host);
+    for (size_t host = 0; host < diagnosis->run->hosts.count; host++)
+        if (lost[host] >= most / 5)
+            array_push(finding->hosts, (int64_t)host);
 }
 
 void causes_add_findings(const Run *run, const SizeSummaries *sizes, const PairTimes *pairs,
@@ -273,6 +278,7 @@ void causes_add_findings(const Run *run, const SizeSummaries *sizes, const PairT
     charge_stalls(&diagnosis, pairs);
     charge_idle_trials(&diagnosis, sizes, CAUSE_TCP_RETRANSMISSION);
     charge_idle_trials(&diagnosis, sizes, CAUSE_DELAYED_ACK);
+    charge_idle_trials(&diagnosis, sizes, CAUSE_UNEXPLAINED);
     for (int rank = 0; rank < run->ranks; rank++)
         charge_steady_losses(&diagnosis, rank);
     check_local_tcp(&diagnosis);
@@ -281,7 +287,7 @@ void causes_add_findings(const Run *run, const SizeSummaries *sizes, const PairT
     array_each (Finding, finding, *findings) {
         if (finding->summary)
             continue;
-        if (finding->cause == CAUSE_TCP_RETRANSMISSION && run->hosts.count == 2)
+        if (finding->cause == CAUSE_TCP_RETRANSMISSION)
             locate_loss(&diagnosis, finding);
         /* A rank that queues while it only polls loses nothing, so that cost is unknown. */
         if (finding->cause != CAUSE_CPU_CONTENTION)

@@ -205,6 +205,13 @@ static void add_anomaly(const SizeSummary *size, const SizeSummary *larger, Find
     array_push(finding->sizes, size->bytes);
 }
 
+/* A single pass cannot tell a bad size from a bad moment, so it has to show twice the time. */
+static bool is_beyond_noise(const SizeSummary *fast, const SizeSummary *slow)
+{
+    double ratio = slow->median_interval_ns.low / fast->median_interval_ns.high;
+    return slow->passes == 1 ? ratio > 2 : ratio > 1 && passes_agree(fast, slow, ANOMALY_RATIO);
+}
+
 static void find_anomalies(const Run *run, const SizeSummaries *sizes, Findings *findings)
 {
     bool logged = run->source != SOURCE_P2PBENCH;
@@ -215,9 +222,7 @@ static void find_anomalies(const Run *run, const SizeSummaries *sizes, Findings 
         if (!(cost_of(size) > 0) || isinf(cost_of(size)))
             continue;
         if (fastest && cost_of(size) >= ANOMALY_RATIO * noise * cost_of(fastest) &&
-            (logged || (passes_agree(fastest, size, ANOMALY_RATIO) &&
-                        size->median_interval_ns.low > fastest->median_interval_ns.high)) &&
-            !has_known_cause(findings, size))
+            (logged || is_beyond_noise(fastest, size)) && !has_known_cause(findings, size))
             add_anomaly(size, fastest, findings);
         if (!fastest || cost_of(size) < cost_of(fastest))
             fastest = size;

@@ -6,8 +6,7 @@
 
 /* About the shortest that any of TCP's timers takes. */
 #define IDLE_TRIAL_NS (10 * MILLISECOND)
-/* 2 MB/s a host, far below any cluster's network. */
-#define IDLE_BYTES_PER_NS 0.002
+
 /* The kernel books stolen time at its next tick, which may fall in the following interval. */
 #define STEAL_LAG_NS (10 * MILLISECOND)
 
@@ -25,7 +24,7 @@ static bool suspect_trial(const Run *run, const SizeSummary *size, const Trial *
                           Suspect *suspect)
 {
     double scale = run->work.round_trip ? 2 : 1, time_ns = (double)trial->time_ns;
-    double host_bytes = workload_bytes(&run->work, trial->bytes) / (double)run->hosts.count;
+    double host_bytes = host_wire_bytes(run, trial->bytes);
     *suspect = (Suspect){.trial = trial, .lost_ns = time_ns * scale};
     if (!trial_is_measured(trial) || !size) {
         suspect->kind = SUSPECT_ASIDE;
@@ -133,6 +132,7 @@ typedef struct {
     Evidence *evidence;
     int64_t *latest_end_ns; /* of the suspects up to each; concurrent pairs' trials overlap */
     int64_t until_ns;
+    int64_t hosts;
 } Matcher;
 
 static size_t first_suspect_after(const Matcher *matcher, int64_t time_ns)
@@ -193,6 +193,8 @@ static void match_interval(const CounterInterval *interval, void *context)
     if (touch == TOUCHES_SUSPECT) {
         add_counters(evidence->in_suspects, &reading);
         rank->stall_retransmits += lost_segments(reading.moved);
+        if (interval->resent_to_host >= 0 && interval->resent_to_host < matcher->hosts)
+            evidence->lost_towards[interval->resent_to_host] += lost_segments(reading.moved);
     } else if (touch == TOUCHES_NONE) {
         add_counters(evidence->in_control, &reading);
         add_shares(&rank->control, &reading);
@@ -203,10 +205,12 @@ static void match_interval(const CounterInterval *interval, void *context)
 
 bool evidence_collect(const Run *run, const SizeSummaries *sizes, Evidence *evidence, Error *error)
 {
-    *evidence = (Evidence){.ranks = allocate(run->rank_info.count, sizeof(RankEvidence))};
+    *evidence = (Evidence){.ranks = allocate(run->rank_info.count, sizeof(RankEvidence)),
+                           .lost_towards = allocate(run->hosts.count, sizeof(double))};
     int64_t until_ns = find_suspects(run, sizes, evidence);
 
-    Matcher matcher = {evidence, allocate(evidence->suspects.count, sizeof(int64_t)), until_ns};
+    Matcher matcher = {evidence, allocate(evidence->suspects.count, sizeof(int64_t)), until_ns,
+                       (int64_t)run->hosts.count};
     int64_t latest = INT64_MIN;
     for (size_t i = 0; i < evidence->suspects.count; i++)
         matcher.latest_end_ns[i] = latest =
@@ -220,4 +224,5 @@ void evidence_free(Evidence *evidence)
 {
     array_free(evidence->suspects);
     free(evidence->ranks);
+    free(evidence->lost_towards);
 }

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     ARRAY(Suspect) suspects; /* by start */
     RankEvidence *ranks;
+    double *lost_towards; /* by host: segments resent to it in suspect trials */
     bool available[COUNTER_KINDS];
     double in_suspects[COUNTER_KINDS];
     /* The control: intervals that no slow trial touches. */

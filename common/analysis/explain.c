@@ -207,7 +207,7 @@ static const struct {
                                "(self,sm,tcp in 5), or sm in UCX_TLS. Containers need a common "
                                "/dev/shm."},
     [CAUSE_UNEXPLAINED] =
-        {"Trials stalled for a reason that the counters do not show.", show_what_is_ruled_out,
+        {"Trials were slow for a reason that the counters do not show.", show_what_is_ruled_out,
          "Add --per-message to see which message was late and who held it up, and "
          "--isolate to narrow the pattern down."},
 };

@@ -65,7 +65,8 @@ static const char *conclude_where(const Isolation *isolation)
         return "Messages within hosts stall on their own, so the network is not needed.";
     if (is_clean(isolation, EXPERIMENT_WITHIN_HOST))
         return "Neither messages within hosts nor those between them stall alone; it takes both.";
-    return bursts ? "The stalls need many ranks: one pair with the same volume does not stall."
+    return bursts ? "The stalls need bursts from many ranks at once: one pair with the same volume "
+                    "does not stall."
                   : "The stalls come back when the size is run again.";
 }
 

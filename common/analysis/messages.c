@@ -137,7 +137,7 @@ static void digest_message(const Message *message, void *context)
     int rank = delay.blame == BLAME_SENDER ? message->source : message->destination;
     summary->late[delay.blame][route]++;
     summary->late_by_rank[delay.blame][rank]++;
-    if (delay.blame == BLAME_SENDER && call_time(message) > call_time(&summary->longest_call))
+    if (delay.blame != BLAME_RECEIVER && call_time(message) > call_time(&summary->longest_call))
         summary->longest_call = *message;
 }
 

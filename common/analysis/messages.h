@@ -39,7 +39,7 @@ typedef struct {
     int64_t late[BLAME_KINDS][ROUTE_KINDS]; /* slower than a stall at their size */
     int64_t *late_by_rank[BLAME_KINDS];     /* the sender's, or else the receiver's, rank */
     ARRAY(Message) slowest;                 /* slowest first */
-    Message longest_call;                   /* of those with a late sender; all zero if none */
+    Message longest_call; /* the late one whose send call took longest; all zero if none */
 } MessageSummary;
 
 /* Reads the run's messages once. *summary is NULL if there are none. */

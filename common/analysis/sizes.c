@@ -111,38 +111,72 @@ SizeSummaries sizes_of_experiment(const Run *run, const char *name)
  */
 static double base_implied_by(const Run *run, const SizeSummary *other, int64_t bytes)
 {
-    const double header_bytes = 128, farthest = 16;
+    const double farthest = 16;
     const Workload *work = &run->work;
     if (other->bytes >= bytes)
         return other->base_ns;
-    double growth = ((double)workload_message_bytes(work, bytes) + header_bytes) /
-                    ((double)workload_message_bytes(work, other->bytes) + header_bytes);
+    double growth = ((double)workload_message_bytes(work, bytes) + HEADER_BYTES) /
+                    ((double)workload_message_bytes(work, other->bytes) + HEADER_BYTES);
     double added_bytes = workload_bytes(work, bytes) - workload_bytes(work, other->bytes);
     if (growth > farthest)
         return INFINITY;
     return fmax(other->base_ns * growth, other->base_ns + added_bytes / (double)run->hosts.count);
 }
 
+double host_wire_bytes(const Run *run, int64_t size)
+{
+    const Workload *work = &run->work;
+    return (workload_bytes(work, size) +
+            HEADER_BYTES * (work->swept_messages + work->fixed_messages)) /
+           (double)run->hosts.count;
+}
+
+/* A timer costs the same at any size. Time in proportion to the bytes is a slow link's honest rate.
+ */
+static bool share_a_rate(const Run *run, const SizeSummary *a, const SizeSummary *b)
+{
+    double a_bytes = host_wire_bytes(run, a->bytes), b_bytes = host_wire_bytes(run, b->bytes);
+    double a_rate = a_bytes / a->base_ns, b_rate = b_bytes / b->base_ns;
+    double spread = fmax(a_bytes, b_bytes) / fmin(a_bytes, b_bytes);
+    return spread > 1.8 && spread < 5 && fmax(a_rate, b_rate) < 1.4 * fmin(a_rate, b_rate) &&
+           a_rate > IDLE_BYTES_PER_NS;
+}
+
+typedef struct {
+    double from_larger_ns, from_smaller_ns;
+    bool at_line_rate;
+} BaseSearch;
+
+static void consult(const Run *run, const SizeSummary *size, const SizeSummary *other,
+                    BaseSearch *search)
+{
+    double *base = other->bytes < size->bytes ? &search->from_smaller_ns : &search->from_larger_ns;
+    *base = fmin(*base, base_implied_by(run, other, size->bytes));
+    search->at_line_rate |= share_a_rate(run, size, other);
+}
+
+/* Where a link limits the rate, smaller sizes may have slipped through in its burst allowance, and
+ * promise more than it can keep. */
 static double find_base(const Run *run, const SizeSummaries *sizes, size_t index,
                         const SizeSummaries *references)
 {
-    int64_t bytes = sizes->items[index].bytes;
-    double base = sizes->items[index].base_ns;
+    const SizeSummary *size = &sizes->items[index];
+    BaseSearch search = {size->base_ns, INFINITY, false};
     /* Every close size and a thinning sample of the rest, which keeps dense sweeps fast. */
     for (size_t distance = 1; distance < sizes->count; distance += 1 + distance / 16) {
         if (distance <= index)
-            base = fmin(base, base_implied_by(run, &sizes->items[index - distance], bytes));
+            consult(run, size, size - distance, &search);
         if (index + distance < sizes->count)
-            base = fmin(base, base_implied_by(run, &sizes->items[index + distance], bytes));
+            consult(run, size, size + distance, &search);
     }
     array_each (const SizeSummary, reference, *references)
-        base = fmin(base, base_implied_by(run, reference, bytes));
-    return base;
+        consult(run, size, reference, &search);
+    return fmin(search.from_larger_ns, search.at_line_rate ? INFINITY : search.from_smaller_ns);
 }
 
 static void count_stalls(SizeSummary *size, const Trial *const *trials, StallRule rule)
 {
-    size->threshold_ns = fmax(size->base_ns * rule.factor, size->base_ns + (double)rule.floor_ns);
+    size->threshold_ns = stall_threshold(rule, size->base_ns);
     Reals ordinary = {0}, stalled = {0};
     for (size_t i = 0; i < (size_t)size->trials; i++) {
         Reals *mode = (double)trials[i]->time_ns > size->threshold_ns ? &stalled : &ordinary;

@@ -5,6 +5,12 @@
 #include "analysis/statistics.h"
 #include "model/run.h"
 
+/* Roughly what a network and a library add to each message. */
+#define HEADER_BYTES 128
+
+/* 2 MB/s a host. A trial that moves less is waiting for something, not for a cluster's network. */
+#define IDLE_BYTES_PER_NS 0.002
+
 /* With fewer trials, the 99th percentile is just the slowest. */
 #define TRIALS_FOR_P99 100
 
@@ -37,6 +43,9 @@ const SizeSummary *sizes_find(const SizeSummaries *sizes, int64_t bytes); /* or 
 
 /* False for warm-up trials and for those of other experiments. */
 bool trial_stalled(const SizeSummaries *sizes, const Trial *trial);
+
+/* What the average host sends in one trial, headers included. */
+double host_wire_bytes(const Run *run, int64_t size);
 
 /* The median if it is known, else the mean, which is all that most logs give. */
 double size_typical_ns(const SizeSummary *size);

@@ -14,6 +14,7 @@ typedef struct {
     const Launch *launch;
     int64_t bytes; /* or -1 if nothing stalled */
     int trials;
+    bool bursts; /* some rank sends more than one message in a trial */
     Error *error;
     bool failed;
 } Hunt;
@@ -32,6 +33,8 @@ static void choose_size(Hunt *hunt)
         }
     }
     array_free(sizes);
+    array_each (const RankInfo, info, hunt->launch->run->rank_info)
+        hunt->bursts |= info->swept_sends + info->fixed_sends > 1;
 }
 
 static Phrase filter_options(const Filter *filter)
@@ -85,6 +88,10 @@ static bool attempt(Hunt *hunt, const char *name, Filter filter)
 /* Returns the filter, narrowed to the messages that stall on their own if only one kind does. */
 static Filter try_routes(Hunt *hunt, Filter filter)
 {
+    const Workload *work = &hunt->launch->run->work;
+    if (work->within_host_messages == 0 ||
+        work->within_host_messages == work->swept_messages + work->fixed_messages)
+        return filter;
     Filter within = filter, between = filter;
     within.only = ONLY_WITHIN_HOST;
     between.only = ONLY_BETWEEN_HOSTS;
@@ -115,6 +122,9 @@ bool isolate_stalls(const Launch *launch, Error *error)
         choose_size(&hunt);
     job_broadcast(launch->job, &hunt.bytes, sizeof hunt.bytes);
     job_broadcast(launch->job, &hunt.trials, sizeof hunt.trials);
+    job_broadcast(launch->job, &hunt.bursts, sizeof hunt.bursts);
+    if (hunt.bytes < 0 && launch_leads(launch))
+        fprintf(stderr, "No trial stalled, so --isolate has no stalls to narrow down.\n");
 
     const Filter own = options->filter;
     if (hunt.bytes < 0 || !attempt(&hunt, EXPERIMENT_REPEAT, own) || options->benchmark->collective)
@@ -125,10 +135,9 @@ bool isolate_stalls(const Launch *launch, Error *error)
     paced.in_flight = 1;
     if (layout->ranks > 2 && !own.one_pair && !options->benchmark->round_trip)
         attempt(&hunt, EXPERIMENT_ONE_PAIR, one_pair);
-    if (own.in_flight != 1 && options->engine.transport != TRANSPORT_NCCL)
+    if (hunt.bursts && own.in_flight != 1 && options->engine.transport != TRANSPORT_NCCL)
         attempt(&hunt, EXPERIMENT_PACED, paced);
     if (!own.one_pair)
-        try_fewer_ranks(&hunt,
-                        layout->hosts > 1 && own.only == ONLY_ALL ? try_routes(&hunt, own) : own);
+        try_fewer_ranks(&hunt, try_routes(&hunt, own));
     return !hunt.failed;
 }

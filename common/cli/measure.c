@@ -17,7 +17,7 @@ ExitStatus refuse_once(const Error *error)
 {
     if (launcher_rank() < 0)
         return error_print(error);
-    Job *job = job_start();
+    Job *job = job_start(60 * SECOND);
     ExitStatus status = give_up(job, error);
     job_end(job);
     return status;
@@ -55,6 +55,24 @@ static bool read_graph(const Job *job, Options *options, Error *error)
     return true;
 }
 
+/* With --total, a size smaller than the job would send nothing under a name that says it did. */
+static bool drop_empty_sizes(const Job *job, Options *options, Error *error)
+{
+    Integers *sizes = &options->sizes;
+    int parts = options->pattern.size_divisor;
+    size_t kept = 0;
+    array_each (const int64_t, size, *sizes)
+        if (*size == 0 || *size >= parts)
+            sizes->items[kept++] = *size;
+    if (kept > 0 && kept < sizes->count && job_rank(job) == 0)
+        fprintf(stderr,
+                "Leaving out sizes under %d B, which cannot be cut into a part for each rank.\n",
+                parts);
+    sizes->count = kept;
+    return kept > 0 ||
+           refuse(error, "with --total, a size must be at least %d B, one for each rank", parts);
+}
+
 /* Replaces all that was left to the job to decide. */
 static bool complete_options(const Job *job, Options *options, Error *error)
 {
@@ -68,7 +86,8 @@ static bool complete_options(const Job *job, Options *options, Error *error)
     return check_rank_count(job, error) && (!options->graph || read_graph(job, options, error)) &&
            (options->sizes.count > 0 ||
             parse_sizes(options->benchmark->default_sizes, &options->sizes, error)) &&
-           benchmark_configure(options->benchmark, &options->pattern, error);
+           benchmark_configure(options->benchmark, &options->pattern, error) &&
+           drop_empty_sizes(job, options, error);
 }
 
 /* Whole lines, since what passes through a launcher may be a terminal or a batch job's log. */
@@ -105,7 +124,7 @@ static bool fit_sizes(const Launch *launch, Series *series, Error *error)
     return true;
 }
 
-static bool run_series(const Launch *launch, Error *error)
+static bool run_main_series(const Launch *launch, Error *error)
 {
     const Options *options = launch->options;
     Series series = {
@@ -117,14 +136,22 @@ static bool run_series(const Launch *launch, Error *error)
         .passes = options->engine.passes,
         .on_progress = show_progress,
     };
+    if (!fit_sizes(launch, &series, error) || !engine_save_description(launch->engine, error))
+        return false;
     /* The reference goes first so that a killed run has it, unless it would act as a warm-up. */
-    bool cold = options->engine.warmup == 0;
-    return fit_sizes(launch, &series, error) && engine_save_description(launch->engine, error) &&
-           (cold || take_tiny_reference(launch, error)) &&
-           engine_measure(launch->engine, &series, error) &&
-           (!cold || take_tiny_reference(launch, error)) && take_near_references(launch, error) &&
-           (!options->benchmark->by_pair || retest_pairs(launch, error)) &&
-           (!options->isolate || (isolate_stalls(launch, error) && bisect_steps(launch, error)));
+    if (options->engine.warmup == 0)
+        return engine_measure(launch->engine, &series, error) && take_tiny_reference(launch, error);
+    return take_tiny_reference(launch, error) && engine_measure(launch->engine, &series, error);
+}
+
+static bool run_series(const Launch *launch, Error *error)
+{
+    if (!run_main_series(launch, error) || !take_near_references(launch, error))
+        return false;
+    if (launch->options->benchmark->by_pair && !retest_pairs(launch, error))
+        return false;
+    return !launch->options->isolate ||
+           (isolate_stalls(launch, error) && bisect_steps(launch, error));
 }
 
 static ExitStatus show_results(const Options *options, const Run *run)
@@ -137,9 +164,10 @@ static ExitStatus show_results(const Options *options, const Run *run)
     if (run->path)
         fprintf(stderr, "\nSaved as %s\n", run->path);
     else if (analysis.stalls > 0)
-        fprintf(stderr,
-                "\nTo save these stalls for p2pbench report and plot:\n  mpirun -n %d %s -o runs\n",
-                run->ranks, run->command);
+        fprintf(
+            stderr,
+            "\nTo save such stalls for report and plot, add -o, as in\n  mpirun -n %d %s -o runs\n",
+            run->ranks, run->command);
     analysis_free(&analysis);
     return status;
 }
@@ -171,7 +199,7 @@ ExitStatus run_benchmark(Options *options, const Invocation *invocation)
 {
     Error gpu_error;
     engine_before_mpi(&options->engine, &gpu_error);
-    Job *job = job_start();
+    Job *job = job_start(options->engine.timeout_ns);
     ExitStatus status = measure(job, options, invocation, &gpu_error);
     job_end(job);
     return status;

@@ -70,8 +70,8 @@ const Option option_table[] = {
      .commands = MEASURE, .traits = OPTION_SHAPES},
     {"seed", "N", "repeat an earlier run's order (default: a new one)",
      0, VALUE_INT64, AT(engine.seed), .most = 9e15, .commands = MEASURE},
-    {"check", NULL, "when to poison and verify payloads: around each size's trials in a pass, "
-     "around every trial, or never",
+    {"check", NULL, "whose payloads to verify: those of a size's last trial in each pass, of "
+     "every trial, or none",
      0, VALUE_CHOICE, AT(engine.check), "batch", CHOICES("batch", "every", "off"),
      .commands = MEASURE, .traits = OPTION_SHAPES},
     {"reuse-buffer", NULL, "receive all messages into one buffer, as OSU does",
@@ -96,7 +96,7 @@ const Option option_table[] = {
     {"ranks-per-host", "N", "send only messages among the first N ranks of each host; 0 is all",
      0, VALUE_INT, AT(filter.ranks_per_host), "0", .most = 1e9,
      .commands = MEASURE, .traits = OPTION_SHAPES | OPTION_PER_RUN},
-    {"one-pair", NULL, "let two ranks carry all that enters and leaves the first host",
+    {"one-pair", NULL, "let two ranks carry all that enters and leaves the busiest host",
      0, VALUE_FLAG, AT(filter.one_pair),
      .commands = MEASURE, .traits = OPTION_SHAPES | OPTION_PER_RUN},
     {"in-flight", "N", "pace each rank to N sends that are not yet received; 0 is no limit",

@@ -66,7 +66,11 @@ static bool refuse_argument(Command command, int code, char **argv, Error *error
         return refuse(error, "--%s %s", option->name,
                       code == ':' ? "needs a value" : "takes no value");
     Phrase typed = optopt ? phrase("-%c", optopt) : phrase("%s", argv[optind - 1]);
-    return refuse(error, "unknown option '%s'; see p2pbench %s --help", typed.text, argv[0]);
+    int matches = 0;
+    for (option = option_table; !optopt && option->name; option++)
+        matches += (option->commands & command) && text_starts_with(option->name, typed.text + 2);
+    return refuse(error, "%s option '%s'; see p2pbench %s --help",
+                  matches > 1 ? "ambiguous" : "unknown", typed.text, argv[0]);
 }
 
 static bool read_arguments(int argc, char **argv, Options *options, Error *error)
@@ -90,6 +94,11 @@ static bool read_arguments(int argc, char **argv, Options *options, Error *error
 static bool check_paths(const Options *options, const char *name, Error *error)
 {
     const CommandInfo *command = command_named(name);
+    if (options->path_count > 0 && settings_get(&options->given, "blocking"))
+        return refuse(error,
+                      "unexpected argument '%s'; a value for --blocking follows an '=', as in "
+                      "--blocking=sends",
+                      options->paths[0]);
     if (!command)
         return options->path_count == 0 ||
                refuse(error, "unexpected argument '%s'; see p2pbench %s --help", options->paths[0],
@@ -133,6 +142,8 @@ static bool check_combination(const Options *options, Error *error)
     const Benchmark *benchmark = options->benchmark;
     if (engine->stage && !lives_on_gpu(engine->buffer[0]) && !lives_on_gpu(engine->buffer[1]))
         return refuse(error, "--stage copies GPU buffers; add --buffer device");
+    if (options->format == FORMAT_OSU && benchmark->round_trip && options->pattern.messages > 1)
+        return refuse(error, "OSU's latency is that of one message; leave out -n or --format osu");
     if (options->filter.one_pair && benchmark->round_trip)
         return refuse(error, "--one-pair does not apply to a ping-pong; run %s on two ranks",
                       benchmark->name);

@@ -1,6 +1,7 @@
 /* The trial loops. Between two reads of the clock there is one call into the transport and nothing
  * else; what is done for a trial's record is done after its end. */
 #include <sched.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "engine/internal.h"
@@ -10,7 +11,7 @@ typedef struct {
     Transport *transport;
     const Step *steps;
     int step_count;
-    bool by_step;
+    bool plain; /* neither staged nor traced */
     Stamp *stamps;
     int64_t slow_cycle_ns; /* a cycle longer than this is followed by a sample */
     int64_t last_end_ns, slowest_cycle_ns;
@@ -25,14 +26,17 @@ static inline void run_steps(const Loop *loop, const Step *steps, int count)
 /* Returns the time at its end. */
 static inline int64_t run_trial(Loop *loop, int64_t now_ns)
 {
-    if (!loop->by_step) {
+    if (loop->plain) {
         run_steps(loop, loop->steps, loop->step_count);
         return clock_now();
     }
-    if (!exchange_run_by_step(&loop->engine->exchange, loop->stamps, &now_ns))
+    const Exchange *exchange = &loop->engine->exchange;
+    if (!(exchange->staged ? exchange_run_staged(exchange, loop->stamps, &now_ns)
+                           : loop->transport->run_traced(loop->transport, loop->steps,
+                                                         loop->step_count, loop->stamps, &now_ns)))
         job_abort(loop->engine->job, &loop->transport->error);
     if (loop->stamps)
-        loop->stamps += loop->engine->exchange.transfers.count;
+        loop->stamps += exchange->transfers.count;
     return now_ns;
 }
 
@@ -48,9 +52,11 @@ static inline void end_cycle(Loop *loop, int64_t now_ns)
         sampler_sample(&loop->engine->sampler, SAMPLE_NEW_SOCKETS);
 }
 
-static void progress_transport(void *transport)
+static void progress_transport(void *context)
 {
-    ((Transport *)transport)->progress(transport);
+    Transport *transport = context;
+    if (transport->progress)
+        transport->progress(transport);
 }
 
 static void barrier(const Engine *engine)
@@ -151,17 +157,19 @@ static void run_ping_pong(Loop *loop, Span *spans, int trials)
 static Loop create_loop(Engine *engine, int traced_trials, int64_t expected_cycle_ns)
 {
     const Exchange *exchange = &engine->exchange;
-    if (traced_trials)
-        array_reserve(engine->tracer.stamps, (size_t)traced_trials * exchange->transfers.count);
+    size_t stamps = (size_t)traced_trials * exchange->transfers.count;
+    if (traced_trials) { /* written now, so that no trial waits for their pages or cache lines */
+        array_reserve(engine->tracer.stamps, stamps);
+        memset(engine->tracer.stamps.items, 0, stamps * sizeof(Stamp));
+    }
     return (Loop){
         .engine = engine,
         .transport = exchange->transport,
         .steps = exchange->steps.items,
         .step_count = (int)exchange->steps.count,
-        .by_step = exchange->staged || traced_trials,
+        .plain = !exchange->staged && !traced_trials,
         .stamps = traced_trials ? engine->tracer.stamps.items : NULL,
-        .slow_cycle_ns =
-            MAX_OF(MAX_OF(engine->config->stall_floor_ns / 2, MILLISECOND), 2 * expected_cycle_ns),
+        .slow_cycle_ns = MAX_OF(engine_slow_cycle_ns(engine), 2 * expected_cycle_ns),
     };
 }
 
@@ -177,7 +185,7 @@ static void run_trials(Loop *loop, int trials)
     Engine *engine = loop->engine;
     if (engine->pattern->start != START_BACK_TO_BACK)
         run_apart(loop, engine->spans, trials);
-    else if (engine->work.round_trip && !loop->by_step && loop->step_count == 2 &&
+    else if (engine->work.round_trip && loop->plain && loop->step_count == 2 &&
              loop->steps->transfers->kind == OP_SEND)
         run_ping_pong(loop, engine->spans, trials);
     else
@@ -198,12 +206,10 @@ static Outcome close_batch(Engine *engine, const Loop *loop, int64_t start_ns, b
         .clock_stale = clock_sync_is_stale(&engine->clock, exact_clock ? SECOND : 30 * SECOND),
     };
     state_enter(engine->state, PHASE_BATCH_END);
-    if (engine->work.by_pair || transport->progress)
-        barrier_while(engine->job->control,
-                      dozes                 ? doze
-                      : transport->progress ? progress_transport
-                                            : NULL,
-                      transport);
+    if (dozes)
+        barrier_while(engine->job->control, doze, NULL);
+    else if (engine->work.by_pair || transport->progress)
+        barrier_while(engine->job->control, progress_transport, transport);
     int64_t closing = clock_now();
     MPI_Allreduce(MPI_IN_PLACE, &outcome, sizeof outcome / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
                   engine->job->control);

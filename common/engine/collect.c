@@ -13,6 +13,7 @@ static void keep_slowest(void *in, void *in_out, int *count, MPI_Datatype *type)
         Slowest both = slower ? *other : *own;
         both.total_ns = own->total_ns + other->total_ns;
         both.timers = own->timers + other->timers;
+        both.fastest_ns = MIN_OF(own->fastest_ns, other->fastest_ns);
         *own = both;
     }
 }
@@ -62,10 +63,12 @@ void collect_batch(Engine *engine, const Batch *batch)
     for (int i = 0; i < batch->trials; i++) {
         const Span *span = &engine->spans[i];
         int64_t time_ns = span->end_ns - span->start_ns;
-        Slowest own = {time_ns, common_time(&engine->clock, span->start_ns), engine->job->rank,
-                       time_ns, 1};
+        Slowest own = {
+            time_ns, common_time(&engine->clock, span->start_ns), engine->job->rank, time_ns, 1,
+            time_ns};
         if (!engine->work.by_pair)
-            array_push(pending->trials, times ? own : (Slowest){.time_ns = -1});
+            array_push(pending->trials,
+                       times ? own : (Slowest){.time_ns = -1, .fastest_ns = INT64_MAX});
         else if (times)
             array_push(pending->pair_trials, to_trial(engine, batch, i, &own));
     }
@@ -81,6 +84,22 @@ bool collect_is_due(const Engine *engine)
            clock_now() - pending->saved_ns > MIN_OF(20 * pending->saving_ns, SECOND);
 }
 
+/* Back to back, ranks are out of step, and one delay holds each up in a different trial. It belongs
+ * to the first; `counted` is the latest long stretch that a trial has been charged with. */
+static void count_delay_once(Slowest *trial, Span *counted, int64_t least_ns)
+{
+    int64_t end_ns = trial->start_ns + trial->time_ns;
+    int64_t shared_ns =
+        MIN_OF(end_ns, counted->end_ns) - MAX_OF(trial->start_ns, counted->start_ns);
+    if (shared_ns > least_ns) {
+        trial->time_ns = MAX_OF(trial->time_ns - shared_ns, trial->fastest_ns);
+        trial->start_ns = end_ns - trial->time_ns;
+        counted->end_ns = MAX_OF(counted->end_ns, end_ns);
+    } else if (trial->time_ns > least_ns) {
+        *counted = (Span){trial->start_ns, end_ns};
+    }
+}
+
 static void save_trials(Engine *engine)
 {
     Pending *pending = &engine->pending;
@@ -88,11 +107,14 @@ static void save_trials(Engine *engine)
     MPI_Reduce(root ? MPI_IN_PLACE : pending->trials.items, root ? pending->trials.items : NULL,
                (int)pending->trials.count, pending->type, pending->keep_slowest, 0,
                engine->job->control);
-    const Slowest *slowest = pending->trials.items;
+    Slowest *slowest = pending->trials.items;
+    Span counted = {0};
     array_each (const Batch, batch, pending->batches) {
-        for (int i = 0; root && i < batch->trials; i++, slowest++)
-            if (slowest->timers > 0) /* a filter may leave a root with no messages */
-                array_push(pending->rows, to_trial(engine, batch, i, slowest));
+        for (int i = 0; root && i < batch->trials; i++, slowest++) {
+            if (engine->pattern->start == START_BACK_TO_BACK && slowest->timers > 1)
+                count_delay_once(slowest, &counted, engine_slow_cycle_ns(engine));
+            array_push(pending->rows, to_trial(engine, batch, i, slowest));
+        }
     }
     pending->batches.count = pending->trials.count = 0;
 }

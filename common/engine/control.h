@@ -14,7 +14,9 @@ struct Job {
     int host_rank, host_ranks;
     Layout layout;
     Texts host_names;
+    uint64_t *host_addresses; /* as host_addresses gives them, host by host */
     Timing timing;
+    int64_t timeout_ns;
 };
 
 /* A barrier that calls `meanwhile` until it is over. */

@@ -76,7 +76,7 @@ static Engine *create(const Job *job, const Benchmark *benchmark, const EngineCo
     engine->watchdog = watchdog_start(job, config->timeout_ns);
     engine->state = watchdog_state(engine->watchdog);
     clock_sync_start(&engine->clock, job);
-    sampler_open(&engine->sampler, job->rank, job->host_rank == 0);
+    sampler_open(&engine->sampler, job);
     collect_open(engine);
     return engine;
 }
@@ -89,6 +89,7 @@ bool engine_open(Engine **opened, const Job *job, const Benchmark *benchmark,
     engine->pattern = pattern;
     engine->filter = filter;
     engine->run = run;
+    state_set(engine->state->runs_apart, pattern->start == START_BACK_TO_BACK && job->ranks > 2);
     *error = *gpu_error;
     if (!job_agree(job, engine->exchange.kind == BUFFER_HOST || error->status == STATUS_DONE,
                    error))
@@ -156,6 +157,7 @@ void engine_free(Engine *engine)
     plan_free(&engine->plan);
     array_free(engine->tracer.stamps);
     array_free(engine->trial_counters);
+    array_free(engine->rounds);
     free(engine->spans);
     free(engine);
 }

@@ -75,6 +75,10 @@ static Transfer to_transfer(Exchange *exchange, const Operation *operation)
         .tag = operation->acknowledgement,
         .bytes = (size_t)operation_bytes(operation, exchange->message_bytes),
     };
+    if (operation->acknowledgement && !exchange->transport->needs_gpu_memory) {
+        transfer.buffer = &exchange->answer;
+        return transfer;
+    }
     if (operation->kind == OP_SEND) {
         transfer.buffer = wire_send(exchange)->memory + (size_t)operation->slice * transfer.bytes;
         return transfer;
@@ -103,6 +107,7 @@ static void group_into_steps(Exchange *exchange, int in_flight)
                        .in_flight = in_flight});
         Step *step = &array_last(exchange->steps);
         step->one_peer &= transfer->peer == step->transfers->peer;
+        step->receives += transfer->kind == OP_RECEIVE;
         step->count++;
     }
 }
@@ -122,6 +127,11 @@ bool exchange_prepare(Exchange *exchange, const Plan *plan, int64_t message_byte
         return true;
     *error = transport->error;
     return false;
+}
+
+static bool brings_payload(const Transfer *transfer)
+{
+    return transfer->kind != OP_SEND && transfer->tag == 0;
 }
 
 static bool verify_part(const Exchange *exchange, Expectation expected, Error *error)
@@ -165,7 +175,7 @@ static bool verify_reused(const Exchange *exchange, Error *error)
     const Transfer *longest = NULL;
     bool mixed = false;
     array_each (const Transfer, transfer, exchange->transfers) {
-        if (transfer->kind == OP_SEND)
+        if (!brings_payload(transfer))
             continue;
         mixed |= longest && longest->peer != transfer->peer;
         longest = longest && longest->bytes >= transfer->bytes ? longest : transfer;
@@ -178,7 +188,7 @@ bool exchange_verify(const Exchange *exchange, Error *error)
     if (exchange->reuse_buffer)
         return verify_reused(exchange, error);
     for (size_t i = 0; i < exchange->transfers.count; i++)
-        if (exchange->transfers.items[i].kind != OP_SEND &&
+        if (brings_payload(&exchange->transfers.items[i]) &&
             !verify_transfer(exchange, i, false, error))
             return false;
     return true;
@@ -188,11 +198,12 @@ bool exchange_verify(const Exchange *exchange, Error *error)
 static bool stage_out(const Exchange *exchange, const Step *step)
 {
     for (const Transfer *it = step->transfers; it < step->transfers + step->count; it++) {
+        if (it->kind == OP_RECEIVE || it->tag != 0)
+            continue;
         size_t offset =
             it->kind == OP_SEND ? (size_t)(it->buffer - exchange->send_mirror.memory) : 0;
-        if (it->kind != OP_RECEIVE)
-            gpu_start_copy(exchange->send_mirror.memory + offset, exchange->send.memory + offset,
-                           it->bytes);
+        gpu_start_copy(exchange->send_mirror.memory + offset, exchange->send.memory + offset,
+                       it->bytes);
     }
     return gpu_finish(&exchange->transport->error);
 }
@@ -200,25 +211,24 @@ static bool stage_out(const Exchange *exchange, const Step *step)
 static bool stage_in(const Exchange *exchange, const Step *step)
 {
     for (const Transfer *it = step->transfers; it < step->transfers + step->count; it++)
-        if (it->kind != OP_SEND)
+        if (brings_payload(it))
             gpu_start_copy(exchange->receive.memory +
                                (it->buffer - exchange->receive_mirror.memory),
                            it->buffer, result_bytes(exchange, it));
     return gpu_finish(&exchange->transport->error);
 }
 
-bool exchange_run_by_step(const Exchange *exchange, Stamp *stamps, int64_t *now_ns)
+bool exchange_run_staged(const Exchange *exchange, Stamp *stamps, int64_t *now_ns)
 {
     Transport *transport = exchange->transport;
     array_each (const Step, step, exchange->steps) {
         Stamp *own = stamps ? stamps + (step->transfers - exchange->transfers.items) : NULL;
-        if ((exchange->staged && !stage_out(exchange, step)) ||
-            !(own ? transport->run_traced(transport, step, own, now_ns)
+        if (!stage_out(exchange, step) ||
+            !(own ? transport->run_traced(transport, step, 1, own, now_ns)
                   : transport->run(transport, step, 1)) ||
-            (exchange->staged && !stage_in(exchange, step)))
+            !stage_in(exchange, step))
             return false;
-        if (exchange->staged || !own)
-            *now_ns = clock_now();
+        *now_ns = clock_now();
     }
     return true;
 }

@@ -17,6 +17,7 @@ typedef struct {
 
     Buffer send, receive;
     Buffer send_mirror, receive_mirror;
+    char answer; /* an acknowledgement should not cost a visit to the GPU */
 
     const Plan *plan;
     ARRAY(Transfer) transfers; /* one for each operation of the plan */
@@ -40,8 +41,8 @@ bool exchange_prepare(Exchange *exchange, const Plan *plan, int64_t message_byte
 bool exchange_poison(const Exchange *exchange, Error *error);
 bool exchange_verify(const Exchange *exchange, Error *error);
 
-/* The slow path through one trial, for staging and tracing. `stamps` has one for each transfer, or
+/* One trial with its copies to and from the mirrors. `stamps` has one for each transfer, or
  * is NULL. On failure the transport's error says why. */
-bool exchange_run_by_step(const Exchange *exchange, Stamp *stamps, int64_t *now_ns);
+bool exchange_run_staged(const Exchange *exchange, Stamp *stamps, int64_t *now_ns);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef P2PBENCH_ENGINE_INTERNAL_H
 #define P2PBENCH_ENGINE_INTERNAL_H
 
+#include "base/clock.h"
 #include "engine/clock_sync.h"
 #include "engine/engine.h"
 #include "engine/exchange.h"
@@ -37,7 +38,7 @@ typedef struct {
 /* A trial on its way to rank 0, over the ranks seen so far. */
 typedef struct {
     int64_t time_ns, start_ns, rank; /* of the slowest */
-    int64_t total_ns, timers;
+    int64_t total_ns, timers, fastest_ns;
 } Slowest;
 
 /* Results that wait for the next save. */
@@ -88,7 +89,9 @@ struct Engine {
     ARRAY(TrialCounter) trial_counters; /* ascending */
 
     const Series *series; /* being run */
-    PairVolume volume;    /* for its filter's one pair */
+    Integers rounds;      /* the benchmark's rounds in which its filter leaves messages */
+    int pair_host;        /* the host whose traffic its filter's one pair carries */
+    PairVolume volume;
     Plan plan;
     int planned_round; /* or -1 */
     bool plan_is_new;
@@ -114,16 +117,22 @@ static inline bool engine_agree(Engine *engine, Error *error)
     return job_agree(engine->job, !engine->failed, error);
 }
 
+/* Long enough to be on the way to a stall. */
+static inline int64_t engine_slow_cycle_ns(const Engine *engine)
+{
+    return MAX_OF(engine->config->stall_floor_ns / 2, MILLISECOND);
+}
+
 static inline bool engine_traces(const Engine *engine)
 {
     return engine->config->per_message && !engine->series->experiment;
 }
 
-/* planning.c */
+/* planning.c. A round is a place in engine->rounds. */
 void engine_select(Engine *engine, const Series *series);
-int engine_rounds(const Engine *engine);                       /* not collective */
-void engine_plan(Engine *engine, int round);                   /* not collective */
-void engine_allow_time_for(Engine *engine, double host_bytes); /* not collective */
+int engine_rounds(const Engine *engine);                   /* not collective */
+void engine_plan(Engine *engine, int round);               /* not collective */
+void engine_allow_time_for(Engine *engine, int64_t bytes); /* not collective */
 /* Readies the exchange, and the watchdog, for a size. May fail on some ranks only. */
 bool engine_prepare(Engine *engine, int round, int64_t bytes, Error *error);
 

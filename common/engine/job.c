@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "engine/control.h"
+#include "engine/deadline.h"
 #include "system/sockets.h"
 
 static int64_t time_barrier(void)
@@ -59,18 +60,34 @@ static void find_host_names(Job *job)
     free(names);
 }
 
-Job *job_start(void)
+static void find_host_addresses(Job *job)
+{
+    size_t count = (size_t)job->layout.hosts * HOST_ADDRESSES;
+    job->host_addresses = allocate(count, sizeof(uint64_t));
+    if (job->host_rank == 0)
+        host_addresses(job->host_addresses +
+                       (size_t)job->layout.host_of[job->rank] * HOST_ADDRESSES);
+    MPI_Allreduce(MPI_IN_PLACE, job->host_addresses, (int)count, MPI_UINT64_T, MPI_BOR,
+                  job->control);
+}
+
+Job *job_start(int64_t timeout_ns)
 {
     /* The watchdog's thread never calls MPI, and declaring it would turn on locks in the library
      * that the application being modelled does not pay for. */
     MPI_Init(NULL, NULL);
     Job *job = allocate(1, sizeof *job);
+    MPI_Comm_rank(MPI_COMM_WORLD, &job->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &job->ranks);
+    deadline_set(job->timeout_ns = timeout_ns, job->ranks,
+                 "in the ranks' first contact. Check the firewall, and that the library uses an "
+                 "interface that reaches the other hosts.");
     job->timing = time_first_contact();
     MPI_Comm_dup(MPI_COMM_WORLD, &job->control);
-    MPI_Comm_rank(job->control, &job->rank);
-    MPI_Comm_size(job->control, &job->ranks);
     find_layout(job);
     find_host_names(job);
+    find_host_addresses(job);
+    deadline_clear();
     return job;
 }
 
@@ -80,9 +97,12 @@ void job_end(Job *job)
      */
     fflush(NULL);
     barrier_while(job->control, doze, NULL);
+    deadline_set(job->timeout_ns, job->ranks, "in MPI_Finalize");
     MPI_Comm_free(&job->host);
     MPI_Comm_free(&job->control);
     MPI_Finalize();
+    deadline_clear();
+    free(job->host_addresses);
     layout_free(&job->layout);
     texts_free(&job->host_names);
     free(job);
@@ -182,7 +202,7 @@ void barrier_while(MPI_Comm ranks, void (*meanwhile)(void *context), void *conte
     MPI_Ibarrier(ranks, &barrier);
     for (int done = 0, tests = 1; !done; tests = tests % TESTS_IN_A_ROW + 1) {
         MPI_Test(&barrier, &done, MPI_STATUS_IGNORE);
-        if (!done && meanwhile && tests == TESTS_IN_A_ROW)
+        if (!done && tests == TESTS_IN_A_ROW)
             meanwhile(context);
     }
 }

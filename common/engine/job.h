@@ -7,8 +7,8 @@
 
 typedef struct Job Job;
 
-/* Starts and ends MPI. */
-Job *job_start(void);
+/* Starts and ends MPI. Unless the timeout is 0, a hang in either ends the job with status 4. */
+Job *job_start(int64_t timeout_ns);
 void job_end(Job *job);
 
 int job_rank(const Job *job);

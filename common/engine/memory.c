@@ -75,8 +75,7 @@ bool engine_reserve(Engine *engine, Series *series, Arithmetic *arithmetic, Erro
     cut_to_fit(engine, &footprint, series, arithmetic);
     if (series->size_count == 0)
         return true;
-    engine_allow_time_for(engine,
-                          workload_bytes(&engine->work, series->sizes[series->size_count - 1]));
+    engine_allow_time_for(engine, series->sizes[series->size_count - 1]);
     bool ok =
         exchange_allocate(&engine->exchange, &footprint, largest_message(engine, series), error);
     return job_agree(engine->job, ok, error);

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 
-void sampler_open(Sampler *sampler, int rank, bool whole_host)
+void sampler_open(Sampler *sampler, const Job *job)
 {
-    *sampler = (Sampler){.counters = counters_open("", whole_host), .rank = rank};
+    *sampler = (Sampler){.counters = counters_open("", job->host_rank == 0), .job = job};
     counters_read(&sampler->counters, sampler->values);
     sampler->read_ns = sampler->searched_ns = clock_now();
 }
@@ -17,6 +17,20 @@ void sampler_close(Sampler *sampler)
     array_free(sampler->intervals);
 }
 
+/* An address that several hosts have, as a container bridge's, names none of them. */
+static int64_t host_with_address(const Job *job, uint64_t key)
+{
+    int64_t found = UNAVAILABLE;
+    for (int i = 0; key != 0 && i < job->layout.hosts * HOST_ADDRESSES; i++) {
+        if (job->host_addresses[i] != key)
+            continue;
+        if (found != UNAVAILABLE && found != i / HOST_ADDRESSES)
+            return UNAVAILABLE;
+        found = i / HOST_ADDRESSES;
+    }
+    return found;
+}
+
 /* Returns how far the counters have moved. */
 static CounterInterval read_counters(Sampler *sampler, bool search)
 {
@@ -25,8 +39,10 @@ static CounterInterval read_counters(Sampler *sampler, bool search)
         sampler->searched_ns = clock_now();
     }
     int64_t values[COUNTER_KINDS];
-    CounterInterval interval = {sampler->rank, sampler->read_ns, clock_now(), {0}};
+    CounterInterval interval = {
+        .rank = sampler->job->rank, .start_ns = sampler->read_ns, .end_ns = clock_now()};
     counters_read(&sampler->counters, values);
+    interval.resent_to_host = host_with_address(sampler->job, sampler->counters.sockets.resent_to);
     for (int counter = 0; counter < COUNTER_KINDS; counter++)
         interval.moved[counter] = values[counter] < 0 || sampler->values[counter] < 0
                                       ? UNAVAILABLE
@@ -39,6 +55,8 @@ static CounterInterval read_counters(Sampler *sampler, bool search)
 static void extend(CounterInterval *interval, const CounterInterval *next)
 {
     interval->end_ns = next->end_ns;
+    if (next->resent_to_host != UNAVAILABLE)
+        interval->resent_to_host = next->resent_to_host;
     for (int counter = 0; counter < COUNTER_KINDS; counter++)
         interval->moved[counter] = interval->moved[counter] < 0 || next->moved[counter] < 0
                                        ? UNAVAILABLE

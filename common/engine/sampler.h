@@ -3,6 +3,7 @@
 #ifndef P2PBENCH_ENGINE_SAMPLER_H
 #define P2PBENCH_ENGINE_SAMPLER_H
 
+#include "engine/control.h"
 #include "system/counters.h"
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
     int64_t read_ns, searched_ns;
     ARRAY(CounterInterval) intervals; /* not yet saved; on the local clock */
     bool last_is_quiet;
-    int rank;
+    const Job *job;
 } Sampler;
 
 typedef enum {
@@ -20,7 +21,7 @@ typedef enum {
     SAMPLE_DOZED = 1 << 2,       /* the rank slept on purpose, so its own times mean nothing */
 } SampleFlags;
 
-void sampler_open(Sampler *sampler, int rank, bool whole_host);
+void sampler_open(Sampler *sampler, const Job *job);
 void sampler_close(Sampler *sampler);
 
 /* Ends an interval and starts the next. */

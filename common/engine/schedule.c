@@ -19,7 +19,7 @@ typedef struct {
     int64_t bytes;
     int64_t cycle_ns, fastest_cycle_ns; /* means over a batch; 0 until one has run */
     int64_t fastest_trial_ns;           /* for the tracer */
-    int last_batch;
+    int longest_batch;
 } SizeState;
 
 /* A visit ends after `most` trials, or once it has had `fewest` and used up its time. */
@@ -34,7 +34,7 @@ typedef struct {
     int experiment, passes, rounds;
     int most_trials;      /* for each size */
     int64_t size_time_ns; /* likewise, or 0 */
-    double visits, visits_done;
+    double visits, visits_begun;
     int64_t start_ns;
     bool poisoned;
 } Schedule;
@@ -66,7 +66,7 @@ static int batch_length(const Schedule *schedule, const SizeState *size, const Q
     if (size->cycle_ns == 0 || engine->config->check == CHECK_EVERY)
         return 1;
     int64_t target_ns = MIN_OF(MAX_OF(16 * closing_ns, SHORTEST_BATCH_NS), LONGEST_BATCH_NS);
-    int64_t length = MIN_OF(target_ns / size->cycle_ns, 8 * (int64_t)size->last_batch);
+    int64_t length = MIN_OF(target_ns / size->cycle_ns, 8 * (int64_t)size->longest_batch);
     length = MIN_OF(length, MAX_OF(left->time_ns / size->cycle_ns + 1, left->fewest));
     if (engine_traces(engine))
         length = MIN_OF(length, MOST_STAMPS_A_BATCH / engine->most_transfers);
@@ -89,7 +89,7 @@ static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch
                          const Outcome *outcome, double visit_share)
 {
     Engine *engine = schedule->engine;
-    double share_done = (schedule->visits_done + visit_share) / schedule->visits;
+    double share_done = (schedule->visits_begun - 1 + visit_share) / schedule->visits;
     engine->run->timing.trials_ns += outcome->elapsed_ns;
     engine->agreed_closing_ns = -outcome->negative_closing_ns;
     collect_batch(engine, batch);
@@ -105,11 +105,39 @@ static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch
     engine->sampler_is_stale = outcome->save_due || outcome->clock_stale || engine_traces(engine);
 }
 
+static void learn_pace(SizeState *size, int trials, int64_t elapsed_ns)
+{
+    size->longest_batch = MAX_OF(size->longest_batch, trials);
+    size->cycle_ns = MAX_OF(elapsed_ns / trials, 1);
+    if (size->fastest_cycle_ns == 0 || size->cycle_ns < size->fastest_cycle_ns)
+        size->fastest_cycle_ns = size->cycle_ns;
+}
+
+/* Where the count is free, a trial of over a second needs no company in its visit. */
+static void spend(Quota *left, const SizeState *size, int trials, int64_t elapsed_ns)
+{
+    bool count_is_free = left->fewest < left->most;
+    left->fewest = count_is_free && size->fastest_cycle_ns > SECOND ? 0 : left->fewest - trials;
+    left->most -= trials;
+    left->time_ns -= elapsed_ns;
+}
+
+static bool is_spent(const Quota *left)
+{
+    return left->most <= 0 || (left->fewest <= 0 && left->time_ns <= 0);
+}
+
+static double share_spent(const Quota *left, const Quota *whole)
+{
+    double of_time = fmin(1 - (double)left->time_ns / (double)whole->time_ns, 0.99);
+    return is_spent(left) ? 1 : fmax(1 - (double)left->most / whole->most, of_time);
+}
+
 /* False if some rank has failed. */
 static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota quota)
 {
     Engine *engine = schedule->engine;
-    for (Quota left = quota; left.most > 0 && (left.fewest > 0 || left.time_ns > 0);) {
+    for (Quota left = quota; !is_spent(&left);) {
         batch.trials = batch_length(schedule, size, &left, engine->agreed_closing_ns);
         batch.first_trial = take_trial_numbers(engine, size->bytes, batch.trials);
         check_payloads(schedule, true);
@@ -118,20 +146,10 @@ static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota qu
             return false;
         if (engine->config->check == CHECK_EVERY)
             check_payloads(schedule, false);
-
-        size->last_batch = MAX_OF(size->last_batch, batch.trials);
-        size->cycle_ns = MAX_OF(outcome.elapsed_ns / batch.trials, 1);
-        if (size->fastest_cycle_ns == 0 || size->cycle_ns < size->fastest_cycle_ns)
-            size->fastest_cycle_ns = size->cycle_ns;
-        left.most -= batch.trials;
-        left.time_ns -= outcome.elapsed_ns;
-        left.fewest -= batch.trials;
-        if (quota.fewest < quota.most && size->fastest_cycle_ns > SECOND)
-            left.fewest = 0;
-        bool last = left.most <= 0 || (left.fewest <= 0 && left.time_ns <= 0);
-        double share = fmax(1 - (double)left.most / quota.most,
-                            fmin(1 - (double)left.time_ns / (double)quota.time_ns, 0.99));
-        record_batch(schedule, size, &batch, &outcome, batch.warmup ? 0 : last ? 1 : share);
+        learn_pace(size, batch.trials, outcome.elapsed_ns);
+        spend(&left, size, batch.trials, outcome.elapsed_ns);
+        record_batch(schedule, size, &batch, &outcome,
+                     batch.warmup ? 0 : share_spent(&left, &quota));
     }
     return true;
 }
@@ -171,6 +189,7 @@ static bool visit(Schedule *schedule, SizeState *size, int pass, int round)
     Quota warmups = warmup_quota(schedule, pass, round),
           trials = trial_quota(schedule, pass, round);
     Error error;
+    schedule->visits_begun++;
     if (warmups.most + (int64_t)trials.most == 0)
         return true;
     if (!engine_prepare(engine, round, size->bytes, &error))
@@ -208,7 +227,7 @@ static void run_passes(Schedule *schedule)
         if (config->order == ORDER_SHUFFLED)
             random_shuffle(&random, order, series->size_count);
         for (size_t i = 0; ok && i < series->size_count; i++)
-            for (int round = 0; ok && round < schedule->rounds; round++, schedule->visits_done++)
+            for (int round = 0; ok && round < schedule->rounds; round++)
                 ok = visit(schedule, &sizes[order[i]], pass, round);
     }
     free(sizes);
@@ -257,6 +276,8 @@ bool engine_measure(Engine *engine, const Series *series, Error *error)
         .rounds = engine_rounds(engine),
         .start_ns = clock_now(),
     };
+    if (schedule.rounds == 0)
+        return true;
     choose_counts(&schedule);
     engine->tracer.keep_all = trace_fits_budget(&schedule);
     engine->sampler_is_stale = true;

@@ -52,27 +52,29 @@ bool survey_placement(Engine *engine, Error *error)
     return ok;
 }
 
-enum { SWEPT, FIXED, FIXED_BYTES, WITHIN_HOST_SENDS, PAIRS, SUMS };
+enum { SWEPT, FIXED, FIXED_BYTES, WITHIN_HOST_SENDS, TIMED_RANKS, SUMS };
 
-static void count_operation(Engine *engine, const Operation *operation, double sums[SUMS])
+/* Adds the plan's payload messages to a rank's load. Returns how many sends stay on the host. */
+static int64_t add_load(const Engine *engine, RankInfo *load)
 {
     const Job *job = engine->job;
-    RankInfo *own = &engine->own;
-    bool swept = operation->bytes == SWEPT_SIZE;
-    int64_t count = operation->kind == OP_ALL_GATHER ? job->ranks - 1 : 1;
-    if (operation->kind != OP_SEND) {
-        *(swept ? &own->swept_receives : &own->fixed_receives) += count;
-        own->fixed_receive_bytes += swept ? 0 : operation->bytes;
+    int64_t within_host = 0;
+    array_each (const Operation, operation, engine->plan.operations) {
+        bool swept = operation->bytes == SWEPT_SIZE;
+        int64_t count = operation->kind == OP_ALL_GATHER ? job->ranks - 1 : 1;
+        if (operation->kind != OP_SEND && !operation->acknowledgement) {
+            *(swept ? &load->swept_receives : &load->fixed_receives) += count;
+            load->fixed_receive_bytes += swept ? 0 : operation->bytes;
+        }
+        if (operation->kind != OP_RECEIVE && !operation->acknowledgement) {
+            *(swept ? &load->swept_sends : &load->fixed_sends) += count;
+            load->fixed_send_bytes += swept ? 0 : operation->bytes;
+            within_host += operation->peer == NO_RANK ? job->host_ranks > 1
+                                                      : job->layout.host_of[operation->peer] ==
+                                                            job->layout.host_of[job->rank];
+        }
     }
-    if (operation->kind == OP_RECEIVE)
-        return;
-    *(swept ? &own->swept_sends : &own->fixed_sends) += count;
-    own->fixed_send_bytes += swept ? 0 : operation->bytes;
-    sums[swept ? SWEPT : FIXED] += (double)count;
-    sums[FIXED_BYTES] += swept ? 0 : (double)operation->bytes;
-    sums[WITHIN_HOST_SENDS] += operation->peer == NO_RANK ? job->host_ranks > 1
-                                                          : job->layout.host_of[operation->peer] ==
-                                                                job->layout.host_of[job->rank];
+    return within_host;
 }
 
 /* The largest of each, and by their negatives the smallest. */
@@ -96,8 +98,7 @@ static void describe_pattern(Engine *engine)
         remote += *peer != NO_RANK && layout->host_of[*peer] != layout->host_of[engine->job->rank];
     array_free(peers);
 
-    int64_t most[EXTREMES] = {count, remote, -count, -remote,
-                              (int64_t)engine->plan.operations.count};
+    int64_t most[EXTREMES] = {count, remote, -count, -remote, engine->most_transfers};
     MPI_Allreduce(MPI_IN_PLACE, most, EXTREMES, MPI_INT64_T, MPI_MAX, engine->job->control);
     engine->most_transfers = MAX_OF(most[TRANSFERS], 1);
 
@@ -109,27 +110,38 @@ static void describe_pattern(Engine *engine)
                     format_span(-most[FEWEST_REMOTE_PEERS], most[REMOTE_PEERS]).text);
 }
 
-/* Rounds differ in who sends but, filters aside, not in how much, so one stands for all. */
-static bool count_messages(Engine *engine, int round, double sums[SUMS])
+/* Over all ranks, in the average round. */
+static void count_messages(Engine *engine, double sums[SUMS])
 {
-    engine_plan(engine, round);
-    array_each (const Operation, operation, engine->plan.operations)
-        if (!operation->acknowledgement)
-            count_operation(engine, operation, sums);
-    sums[PAIRS] = plan_is_timed(&engine->plan);
+    RankInfo load = {0};
+    for (int round = 0; round < engine_rounds(engine); round++) {
+        engine_plan(engine, round);
+        sums[WITHIN_HOST_SENDS] += (double)add_load(engine, &load);
+        sums[TIMED_RANKS] += plan_is_timed(&engine->plan);
+        engine->most_transfers =
+            MAX_OF(engine->most_transfers, (int64_t)engine->plan.operations.count);
+    }
+    sums[SWEPT] = (double)load.swept_sends;
+    sums[FIXED] = (double)load.fixed_sends;
+    sums[FIXED_BYTES] = (double)load.fixed_send_bytes;
     MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_DOUBLE, MPI_SUM, engine->job->control);
-    return sums[SWEPT] + sums[FIXED] > 0;
+    for (int i = 0; i < SUMS; i++)
+        sums[i] /= MAX_OF(engine_rounds(engine), 1);
 }
 
 bool survey_work(Engine *engine, Error *error)
 {
     double sums[SUMS] = {0};
-    for (int round = 0; !count_messages(engine, round, sums); round++)
-        if (round + 1 == engine_rounds(engine))
-            return refuse(error, "--only and --ranks-per-host leave no messages in this job");
+    count_messages(engine, sums);
+    if (sums[SWEPT] + sums[FIXED] == 0)
+        return refuse(error,
+                      "--only, --ranks-per-host and --one-pair leave no messages in this job");
 
+    /* nccl-tests' rates assume that the whole buffer travels. */
+    const Filter *filter = engine->filter;
+    bool whole = filter->only == ONLY_ALL && filter->ranks_per_host == 0 && !filter->one_pair;
     const Benchmark *benchmark = engine->benchmark;
-    double rows = (benchmark->by_pair ? sums[PAIRS] : 1) * (benchmark->round_trip ? 2 : 1);
+    double rows = (benchmark->by_pair ? sums[TIMED_RANKS] : 1) * (benchmark->round_trip ? 2 : 1);
     engine->traced_messages = (int64_t)(sums[SWEPT] + sums[FIXED]);
     engine->run->work = engine->work = (Workload){
         .swept_messages = sums[SWEPT] / rows,
@@ -137,11 +149,13 @@ bool survey_work(Engine *engine, Error *error)
         .fixed_bytes = sums[FIXED_BYTES] / rows,
         .within_host_messages = sums[WITHIN_HOST_SENDS] / rows,
         .size_divisor = engine->pattern->size_divisor,
-        .buffer_parts = engine->pattern->buffer_parts * engine->pattern->messages,
+        .buffer_parts = whole ? engine->pattern->buffer_parts * engine->pattern->messages : 0,
         .bus_factor = engine->pattern->bus_factor,
         .round_trip = benchmark->round_trip,
         .by_pair = benchmark->by_pair,
     };
+    engine_plan(engine, 0);
+    add_load(engine, &engine->own);
     describe_pattern(engine);
     return true;
 }

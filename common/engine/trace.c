@@ -47,8 +47,8 @@ static Integers choose_some(Engine *engine, int trials, double share_done, int64
     if (*fastest_ns == 0 || ranked[trials - 1].time_ns < *fastest_ns)
         *fastest_ns = ranked[trials - 1].time_ns;
     int stalls = 0;
-    while (stalls < trials && ranked[stalls].time_ns > 3 * *fastest_ns &&
-           ranked[stalls].time_ns > *fastest_ns + engine->config->stall_floor_ns)
+    while (stalls < trials && (double)ranked[stalls].time_ns >
+                                  stall_threshold(engine->run->stall_rule, (double)*fastest_ns))
         stalls++;
 
     double budget = (double)engine->config->trace_budget;
@@ -103,8 +103,10 @@ static SendNote note_send(const Engine *engine, const Step *step, const Stamp *s
         .posted_ns = common_time(&engine->clock, own->posted_ns),
         .returned_ns = common_time(&engine->clock, own->returned_ns),
         .waiting_ns =
-            common_time(&engine->clock, (queued ? own : &stamps[step->count - 1])->returned_ns),
-        .blocking = queued,
+            common_time(&engine->clock,
+                        step->blocking ? own->posted_ns
+                                       : (queued ? own : &stamps[step->count - 1])->returned_ns),
+        .blocking = step->blocking && !step->in_flight,
         .opens_trial = engine->pattern->start != START_BACK_TO_BACK &&
                        step == engine->exchange.steps.items && (!queued || index == 0),
     };

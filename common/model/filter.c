@@ -17,13 +17,13 @@ void plan_filter(Plan *plan, const Filter *filter, const Layout *layout, int ran
     plan->operations.count = kept;
 }
 
-PairVolume plan_pair_volume(const Plan *plan, const Layout *layout, int rank)
+PairVolume plan_pair_volume(const Plan *plan, const Layout *layout, int host, int rank)
 {
     PairVolume volume = {0};
     array_each (const Operation, send, plan->operations) {
         if (send->kind != OP_SEND || send->acknowledgement)
             continue;
-        bool leaves = layout->host_of[rank] == 0, enters = layout->host_of[send->peer] == 0;
+        bool leaves = layout->host_of[rank] == host, enters = layout->host_of[send->peer] == host;
         if (layout->hosts > 1 && leaves == enters)
             continue;
         int sender = layout->hosts > 1 ? enters : rank > send->peer;
@@ -45,13 +45,15 @@ static void add_direction(Plan *plan, Operation operation, const PairVolume *vol
     plan_add(plan, operation, (int)volume->fixed_messages[sender]);
 }
 
-void plan_concentrate(Plan *plan, const PairVolume *volume, const Layout *layout, int rank)
+void plan_concentrate(Plan *plan, const PairVolume *volume, const Layout *layout, int host,
+                      int rank)
 {
-    int partner = layout->hosts > 1 ? layout_rank_at(layout, 1, 0) : 1;
+    int first = layout_rank_at(layout, host, 0);
+    int partner = layout->hosts > 1 ? layout_rank_at(layout, (host + 1) % layout->hosts, 0) : 1;
     plan_reset(plan);
-    if (rank != 0 && rank != partner)
+    if (rank != first && rank != partner)
         return;
-    int side = rank == partner, peer = side ? 0 : partner;
+    int side = rank == partner, peer = side ? first : partner;
     plan_begin_step(plan, NONBLOCKING);
     add_direction(plan, (Operation){.kind = OP_RECEIVE, .peer = peer}, volume, !side);
     add_direction(plan, (Operation){.kind = OP_SEND, .peer = peer}, volume, side);

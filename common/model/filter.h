@@ -24,11 +24,12 @@ typedef struct {
     int64_t swept_messages[2], fixed_messages[2], fixed_bytes[2];
 } PairVolume;
 
-/* One rank's share of the volume: the messages that leave or enter host 0 or, if the job has no
+/* One rank's share of the volume: the messages that leave or enter `host` or, if the job has no
  * other host, all of them. */
-PairVolume plan_pair_volume(const Plan *plan, const Layout *layout, int rank);
+PairVolume plan_pair_volume(const Plan *plan, const Layout *layout, int host, int rank);
 
-/* Replaces the plan with one in which rank 0 and a rank of the next host exchange that volume. */
-void plan_concentrate(Plan *plan, const PairVolume *volume, const Layout *layout, int rank);
+/* Replaces the plan with one in which a rank of `host` and one of the next exchange that volume. */
+void plan_concentrate(Plan *plan, const PairVolume *volume, const Layout *layout, int host,
+                      int rank);
 
 #endif

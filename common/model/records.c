@@ -40,6 +40,7 @@ static const Field counter_fields[] = {
     COUNTER_FIELD("delayed_acks", COUNTER_DELAYED_ACKS),
     COUNTER_FIELD("steal_ns", COUNTER_STEAL_NS),
     COUNTER_FIELD("rdma_retries", COUNTER_RDMA_RETRIES),
+    FIELD(FIELD_COUNTER, CounterInterval, resent_to_host),
     {0},
 };
 

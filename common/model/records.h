@@ -54,6 +54,7 @@ typedef struct {
     int rank;
     int64_t start_ns, end_ns;
     int64_t moved[COUNTER_KINDS]; /* or UNAVAILABLE */
+    int64_t resent_to_host;       /* where most retransmissions went, or UNAVAILABLE */
 } CounterInterval;
 
 typedef struct {

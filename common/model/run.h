@@ -34,6 +34,11 @@ typedef struct {
 
 #define DEFAULT_STALL_RULE ((StallRule){3, 10000000})
 
+static inline double stall_threshold(StallRule rule, double base_ns)
+{
+    return MAX_OF(base_ns * rule.factor, base_ns + (double)rule.floor_ns);
+}
+
 /* `rule` with the members of `changes` that are not negative. */
 StallRule stall_rule_override(StallRule rule, StallRule changes);
 

@@ -109,12 +109,13 @@ Settings describe_setup(const Run *run)
 
 static char *describe_modes(const SizeSummary *size)
 {
-    bool all = size->stalls == size->trials;
+    /* Modes that lie close together would not show why the slower counts as a stall. */
+    bool by_base = !(size->stalled_ns > 2 * size->ordinary_ns);
     return text_format("%s: %.0f of %.0f trials stalled, about %s against %s%s.",
                        format_bytes(size->bytes).text, size->stalls, size->trials,
                        format_duration(size->stalled_ns).text,
-                       format_duration(all ? size->base_ns : size->ordinary_ns).text,
-                       all ? " going by other sizes" : "");
+                       format_duration(by_base ? size->base_ns : size->ordinary_ns).text,
+                       by_base ? " expected" : "");
 }
 
 /* Tells of the sizes with the largest shares of stalls, in ascending order. */
@@ -145,7 +146,8 @@ Texts describe_stalls(const Analysis *analysis)
 {
     static const char *const follows[] = {
         [FOLLOWS_SIZE] = "The stalls follow the size: they came back with it in other passes.",
-        [FOLLOWS_TIME] = "The stalls follow the wall clock: they hit whichever size was running.",
+        [FOLLOWS_TIME] =
+            "The stalls follow the wall clock: they did not stay with a size across passes.",
         [FOLLOWS_NEITHER] = "The stalls single out neither a size nor a stretch of time.",
     };
     Texts sentences = {0};
@@ -193,9 +195,13 @@ Texts describe_messages(const Analysis *analysis)
         array_push(
             sentences,
             text_format(
-                "Rank %d spent %s inside its send to rank %d, in trial %d at %s.", call->source,
+                "Rank %d spent %s inside its send to rank %d, in trial %d at %s.%s", call->source,
                 format_duration((double)(call->send_returned_ns - call->send_posted_ns)).text,
-                call->destination, call->trial, format_bytes(call->bytes).text));
+                call->destination, call->trial, format_bytes(call->bytes).text,
+                message_delay(call).blame == BLAME_SENDER
+                    ? ""
+                    : " That call also waits for the network, so it counts as flight; the findings "
+                      "tell the two apart."));
     if (sentences.count == 0)
         array_push(sentences, text_copy("No message was late."));
     return sentences;

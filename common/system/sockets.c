@@ -1,6 +1,7 @@
 #include "system/sockets.h"
 
 #include <dirent.h>
+#include <ifaddrs.h>
 #include <linux/tcp.h> /* the C library's tcp_info ends too early */
 #include <netinet/in.h>
 #include <string.h>
@@ -24,6 +25,31 @@ static bool same_host(const Address *own, const Address *peer)
            ntohl(peer->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
 }
 
+/* An IPv4 address itself, or the two halves of an IPv6 one folded together. */
+static uint64_t address_key(const struct sockaddr *any)
+{
+    const Address *address = (const Address *)(const void *)any;
+    uint64_t halves[2];
+    if (any->sa_family == AF_INET)
+        return address->v4.sin_addr.s_addr;
+    if (any->sa_family != AF_INET6)
+        return 0;
+    memcpy(halves, &address->v6.sin6_addr, sizeof halves);
+    return halves[0] ^ halves[1];
+}
+
+void host_addresses(uint64_t keys[HOST_ADDRESSES])
+{
+    struct ifaddrs *all;
+    if (getifaddrs(&all) != 0)
+        return;
+    int count = 0;
+    for (const struct ifaddrs *each = all; each && count < HOST_ADDRESSES; each = each->ifa_next)
+        if (each->ifa_addr && address_key(each->ifa_addr) != 0)
+            keys[count++] = address_key(each->ifa_addr);
+    freeifaddrs(all);
+}
+
 /* False unless the descriptor is a connected TCP socket. */
 static bool inspect(Connection *connection)
 {
@@ -34,6 +60,7 @@ static bool inspect(Connection *connection)
         getpeername(connection->descriptor, &peer.any, &peer_size) != 0 ||
         getsockname(connection->descriptor, &own.any, &own_size) != 0)
         return false;
+    connection->peer = address_key(&peer.any);
     connection->nagle = !no_delay;
     connection->local = same_host(&own, &peer);
     return true;
@@ -84,14 +111,20 @@ static int64_t advance(int64_t *last, int64_t now)
 
 void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS])
 {
-    int64_t *totals = sockets->totals, longest_busy_us = 0;
+    int64_t *totals = sockets->totals, longest_busy_us = 0, most_resent = 0;
+    sockets->resent_to = 0;
     array_each (Connection, connection, sockets->connections) {
         struct tcp_info info = {0};
         socklen_t size = sizeof info;
         if (getsockopt(connection->descriptor, IPPROTO_TCP, TCP_INFO, &info, &size) != 0)
             continue;
         sockets->incomplete |= size <= offsetof(struct tcp_info, tcpi_dsack_dups);
-        totals[COUNTER_RETRANSMITS] += advance(&connection->retransmits, info.tcpi_total_retrans);
+        int64_t resent = advance(&connection->retransmits, info.tcpi_total_retrans);
+        if (resent > most_resent) {
+            most_resent = resent;
+            sockets->resent_to = connection->peer;
+        }
+        totals[COUNTER_RETRANSMITS] += resent;
         totals[COUNTER_DSACKS] += advance(&connection->dsacks, info.tcpi_dsack_dups);
         int64_t bytes = advance(&connection->bytes, (int64_t)info.tcpi_bytes_sent);
         totals[COUNTER_NAGLE_BYTES] += connection->nagle ? bytes : 0;

@@ -9,6 +9,7 @@
 typedef struct {
     int descriptor;
     ino_t inode;
+    uint64_t peer; /* a key for its address */
     bool local, nagle;
     int64_t retransmits, dsacks, bytes, busy_us; /* as last read */
 } Connection;
@@ -17,7 +18,8 @@ typedef struct {
 typedef struct {
     ARRAY(Connection) connections;
     int64_t totals[COUNTER_KINDS];
-    bool incomplete; /* the kernel's TCP_INFO lacks what is needed */
+    uint64_t resent_to; /* the peer that was resent most before the last reading, or 0 */
+    bool incomplete;    /* the kernel's TCP_INFO lacks what is needed */
 } Sockets;
 
 /* Looks through the open descriptors for connections. Takes about a microsecond for each. */
@@ -27,5 +29,10 @@ void sockets_find(Sockets *sockets);
 void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS]);
 
 void sockets_free(Sockets *sockets);
+
+enum { HOST_ADDRESSES = 16 };
+
+/* Fills zeroed keys with those of this host's first addresses, as its peers would see them. */
+void host_addresses(uint64_t keys[HOST_ADDRESSES]);
 
 #endif

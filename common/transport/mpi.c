@@ -101,29 +101,31 @@ static inline void call_blocking(const Transport *self, const Step *step, const 
         run_collective(self, it);
 }
 
-/* An ordinary send completes once it is buffered, which would pace nothing. */
-static void post_paced(const Transport *self, const Step *step, int index, MPI_Request *requests)
+static inline void post_receive(const Transfer *it, MPI_Request *request)
 {
-    const Transfer *it = &step->transfers[index];
-    if (step_must_wait(step, index)) {
-        transport_await(self, it - step->in_flight);
-        MPI_Wait(&requests[index - step->in_flight], MPI_STATUS_IGNORE);
-    }
-    MPI_Issend(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD,
-               &requests[index]);
+    MPI_Irecv(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, request);
 }
 
-static inline void post(const Transport *self, const Step *step, int index, MPI_Request *requests)
+static inline void post_send(const Transfer *it, MPI_Request *request)
 {
-    const Transfer *it = &step->transfers[index];
-    if (it->kind == OP_RECEIVE)
-        MPI_Irecv(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD,
-                  &requests[index]);
-    else if (!step->in_flight)
-        MPI_Isend(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD,
-                  &requests[index]);
-    else
-        post_paced(self, step, index, requests);
+    MPI_Isend(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, request);
+}
+
+/* An ordinary send completes once it is buffered, which would pace nothing. */
+static void post_paced(const Transfer *it, MPI_Request *request)
+{
+    MPI_Issend(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, request);
+}
+
+/* Returns whether there was a send to wait for. */
+static inline bool keep_pace(const Transport *self, const Step *step, int index,
+                             MPI_Request *requests)
+{
+    if (!step_must_wait(step, index))
+        return false;
+    transport_await(self, &step->transfers[index - step->in_flight]);
+    MPI_Wait(&requests[index - step->in_flight], MPI_STATUS_IGNORE);
+    return true;
 }
 
 /* Among several peers, waiting for one at a time ends at the same moment as MPI_Waitall, and lets
@@ -133,8 +135,14 @@ static void run_nonblocking(Transport *self, const Step *shared_step)
     const Step step = *shared_step; /* a copy can stay in registers across the calls */
     MPI_Request *requests = as_mpi(self)->requests.items;
     transport_announce(self, AWAITS_NOTHING);
-    for (int i = 0; i < step.count; i++)
-        post(self, &step, i, requests);
+    for (int i = 0; i < step.receives; i++)
+        post_receive(&step.transfers[i], &requests[i]);
+    for (int i = step.receives; !step.in_flight && i < step.count; i++)
+        post_send(&step.transfers[i], &requests[i]);
+    for (int i = step.receives; step.in_flight && i < step.count; i++) {
+        keep_pace(self, &step, i, requests);
+        post_paced(&step.transfers[i], &requests[i]);
+    }
     if (step.one_peer) {
         transport_await(self, step.transfers);
         MPI_Waitall(step.count, requests, as_mpi(self)->no_statuses);
@@ -177,20 +185,38 @@ static void stamp_completions(MpiTransport *mpi, const Step *step, Stamp *stamps
     }
 }
 
-static bool run_traced(Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns)
+static void trace_nonblocking(MpiTransport *mpi, const Step *step, Stamp *stamps, int64_t *now_ns)
 {
-    MpiTransport *mpi = as_mpi(self);
-    transport_announce(self, AWAITS_NOTHING);
+    MPI_Request *requests = mpi->requests.items;
+    int64_t now = *now_ns;
+    transport_announce(&mpi->base, AWAITS_NOTHING);
     for (int i = 0; i < step->count; i++) {
-        stamps[i].posted_ns = *now_ns;
-        if (step->blocking)
-            call_blocking(self, step, &step->transfers[i]);
+        stamps[i].posted_ns = keep_pace(&mpi->base, step, i, requests) ? clock_now() : now;
+        if (i < step->receives)
+            post_receive(&step->transfers[i], &requests[i]);
+        else if (step->in_flight)
+            post_paced(&step->transfers[i], &requests[i]);
         else
-            post(self, step, i, mpi->requests.items);
-        stamps[i].returned_ns = stamps[i].completed_ns = *now_ns = clock_now();
+            post_send(&step->transfers[i], &requests[i]);
+        stamps[i].returned_ns = now = clock_now();
     }
-    if (!step->blocking)
-        stamp_completions(mpi, step, stamps, now_ns);
+    *now_ns = now;
+    stamp_completions(mpi, step, stamps, now_ns);
+}
+
+static bool run_traced(Transport *self, const Step *steps, int count, Stamp *stamps,
+                       int64_t *now_ns)
+{
+    for (const Step *step = steps; step < steps + count; stamps += step++->count) {
+        if (!step->blocking)
+            trace_nonblocking(as_mpi(self), step, stamps, now_ns);
+        for (int i = 0; step->blocking && i < step->count; i++) {
+            call_blocking(self, step, &step->transfers[i]);
+            int64_t returned = clock_now();
+            stamps[i] = (Stamp){*now_ns, returned, returned};
+            *now_ns = returned;
+        }
+    }
     return true;
 }
 

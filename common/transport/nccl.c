@@ -9,10 +9,11 @@
 
 const bool nccl_built = true;
 
-#define NCCL_FUNCTIONS(X)                                                                          \
-    X(GetVersion)                                                                                  \
-    X(GetUniqueId) X(GetErrorString) X(CommInitRank) X(CommGetAsyncError) X(CommDestroy)           \
-        X(GroupStart) X(GroupEnd) X(Send) X(Recv) X(AllGather) X(AllReduce)
+/* clang-format off */
+#define NCCL_FUNCTIONS(X) \
+    X(GetVersion) X(GetUniqueId) X(GetErrorString) X(CommInitRank) X(CommGetAsyncError) \
+    X(CommDestroy) X(GroupStart) X(GroupEnd) X(Send) X(Recv) X(AllGather) X(AllReduce)
+/* clang-format on */
 
 typedef struct {
     Transport base;
@@ -142,6 +143,7 @@ Transport *nccl_transport_open(const TransportSetup *setup, Error *error)
         .describe = describe,
         .close = close_transport,
         .setup = *setup,
+        .needs_gpu_memory = true,
     };
     if (create_communicator(nccl))
         return &nccl->base;

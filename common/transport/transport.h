@@ -24,7 +24,7 @@ typedef struct {
 /* Never empty. Receives come before sends. */
 typedef struct {
     Transfer *transfers;
-    int count;
+    int count, receives;
     bool blocking;
     bool one_peer;
     int in_flight; /* if not 0: sends are synchronous, and at most so many are unmatched */
@@ -32,7 +32,8 @@ typedef struct {
 
 /* One for each transfer of a traced step, on the local clock. */
 typedef struct {
-    int64_t posted_ns, returned_ns, completed_ns;
+    int64_t posted_ns, returned_ns;
+    int64_t completed_ns; /* of a receive */
 } Stamp;
 
 typedef struct {
@@ -54,9 +55,10 @@ struct Transport {
     /* Runs steps in order, each to completion. A failure leaves the peers waiting. */
     bool (*run)(Transport *self, const Step *steps, int count);
 
-    /* Runs one step from *now_ns, which it advances to the step's end. NULL if single messages
-     * cannot be seen. */
-    bool (*run_traced)(Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns);
+    /* As run, from *now_ns, which it advances to the end. NULL if single messages cannot be seen.
+     */
+    bool (*run_traced)(Transport *self, const Step *steps, int count, Stamp *stamps,
+                       int64_t *now_ns);
 
     /* To be called while waiting in MPI, if not NULL: a peer may still need this rank's help. */
     void (*progress)(Transport *self);
@@ -68,7 +70,8 @@ struct Transport {
     void (*close)(Transport *self);
 
     TransportSetup setup;
-    Error error; /* after a function has returned false */
+    bool needs_gpu_memory; /* for acknowledgements too, which are otherwise in host memory */
+    Error error;           /* after a function has returned false */
 };
 
 /* Each is collective, and may return NULL on some ranks only. A rank that gives up because another
@@ -97,8 +100,7 @@ static inline void transport_announce(const Transport *self, int awaits)
 /* Whether pacing makes transfer `index` of a step wait for an earlier send. */
 static inline bool step_must_wait(const Step *step, int index)
 {
-    return step->in_flight && index >= step->in_flight &&
-           step->transfers[index - step->in_flight].kind == OP_SEND;
+    return step->in_flight && index - step->in_flight >= step->receives;
 }
 
 #endif

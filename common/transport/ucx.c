@@ -16,9 +16,9 @@ typedef struct {
     ucp_worker_h worker;
     ucp_address_t *address;
     size_t address_bytes;
-    ucp_ep_h *endpoints; /* by rank; NULL until a plan names that peer */
-    ucp_request_param_t parameters;
-    ARRAY(ucs_status_ptr_t) requests; /* NULL once complete */
+    ucp_ep_h *endpoints;               /* by rank; NULL until a plan names that peer */
+    ucp_request_param_t parameters[2]; /* by tag */
+    ARRAY(ucs_status_ptr_t) requests;  /* NULL once complete */
 } UcxTransport;
 
 static UcxTransport *as_ucx(Transport *self)
@@ -59,10 +59,10 @@ static inline ucs_status_ptr_t start(UcxTransport *ucx, const Step *step, const 
 {
     if (it->kind == OP_RECEIVE)
         return ucp_tag_recv_nbx(ucx->worker, it->buffer, it->bytes, tag_of(it->peer, it),
-                                ~(ucp_tag_t)0, &ucx->parameters);
-    return (step->in_flight ? ucp_tag_send_sync_nbx
-                            : ucp_tag_send_nbx)(ucx->endpoints[it->peer], it->buffer, it->bytes,
-                                                tag_of(ucx->base.setup.rank, it), &ucx->parameters);
+                                ~(ucp_tag_t)0, &ucx->parameters[it->tag]);
+    return (step->in_flight ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
+        ucx->endpoints[it->peer], it->buffer, it->bytes, tag_of(ucx->base.setup.rank, it),
+        &ucx->parameters[it->tag]);
 }
 
 static inline bool await(UcxTransport *ucx, const Step *step, int index)
@@ -121,16 +121,29 @@ static bool stamp_completions(UcxTransport *ucx, const Step *step, Stamp *stamps
     return true;
 }
 
-static bool run_traced(Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns)
+static bool trace_step(UcxTransport *ucx, const Step *step, Stamp *stamps, int64_t *now_ns)
 {
-    UcxTransport *ucx = as_ucx(self);
     for (int i = 0; i < step->count; i++) {
+        if (step_must_wait(step, i)) { /* that wait is not this send's call */
+            if (!await(ucx, step, i - step->in_flight))
+                return false;
+            *now_ns = clock_now();
+        }
         stamps[i].posted_ns = *now_ns;
         if (!post(ucx, step, i))
             return false;
         stamps[i].returned_ns = stamps[i].completed_ns = *now_ns = clock_now();
     }
     return step->blocking || stamp_completions(ucx, step, stamps, now_ns);
+}
+
+static bool run_traced(Transport *self, const Step *steps, int count, Stamp *stamps,
+                       int64_t *now_ns)
+{
+    for (const Step *step = steps; step < steps + count; stamps += step++->count)
+        if (!trace_step(as_ucx(self), step, stamps, now_ns))
+            return false;
+    return true;
 }
 
 static bool connect_to(UcxTransport *ucx, int peer)
@@ -235,8 +248,9 @@ static bool choose_memory_type(UcxTransport *ucx)
     ucs_memory_type_t type = kind == BUFFER_DEVICE    ? UCS_MEMORY_TYPE_CUDA
                              : kind == BUFFER_MANAGED ? UCS_MEMORY_TYPE_CUDA_MANAGED
                                                       : UCS_MEMORY_TYPE_HOST;
-    ucx->parameters =
-        (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_MEMORY_TYPE, .memory_type = type};
+    ucx->parameters[0] = ucx->parameters[1] = (ucp_request_param_t){
+        .op_attr_mask = UCP_OP_ATTR_FIELD_MEMORY_TYPE, .memory_type = UCS_MEMORY_TYPE_HOST};
+    ucx->parameters[0].memory_type = type;
     ucp_context_attr_t attributes = {.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES};
     return check(ucx, ucp_context_query(ucx->context, &attributes), "list its memory types") &&
            (type == UCS_MEMORY_TYPE_HOST || attributes.memory_types & UINT64_C(1) << type ||

@@ -47,3 +47,21 @@ setup() {
     [[ $output == *'hang on node0'* ]]
     [[ $output == *'rank 0: in trial 0, waiting to receive from rank 3 on node1'* ]]
 }
+
+@test "a firewall that blocks first contact ends the job with status 4" {
+    needs_program nft
+    rules='add table ip f; add chain ip f c { type filter hook input priority 0; };'
+    rules+=' add rule ip f c tcp dport 20000-20100 drop'
+    SETUP="ip netns exec node0 nft '$rules'; ip netns exec node1 nft '$rules'" run -4 emulate 2 1 \
+        --mca btl_tcp_port_min_v4 20000 --mca btl_tcp_port_range_v4 100 "$P2PBENCH" latency --timeout 1
+    [[ $output == *'hang on node'*'first contact'* ]]
+}
+
+@test "among several hosts, loss is placed at the one that packets do not reach" {
+    needs_program nft
+    rules='add table ip f; add chain ip f c { type filter hook input priority 0; };'
+    rules+=' add rule ip f c ip length 785 numgen inc mod 2 == 0 drop'
+    SETUP="ip netns exec node3 nft '$rules'" emulate 4 1 \
+        "$P2PBENCH" pair_matrix -m 711 -t 3 -w 1 --passes 1 --format json >results.json
+    is '.findings[] | select(.cause == "tcp-retransmission") | .hosts == ["node3"]'
+}

@@ -114,6 +114,7 @@ recipe_quota() {
 NETWORK_CAUSES='tcp-retransmission|delayed-ack|rdma-retry|slow-host|slow-link|tcp-within-host'
 
 # The cause that each recipe plants.
+# shellcheck disable=SC2034
 declare -gA CAUSE_OF=(
     [shallow_queue]=tcp-retransmission [incast]=tcp-retransmission [one_size]=tcp-retransmission
     [nagle]=delayed-ack [cold_start]=first-contact [slow_host]=slow-host [slow_link]=slow-link

@@ -111,3 +111,16 @@ order_of() {
     mpi_run 2 --bind-to none "$P2PBENCH" latency -m 8 -t 2 --bind -o runs
     is '.placement | .[0].cores != .[1].cores' runs/run-001/run.json
 }
+
+@test "back to back, one delay is one stall" {
+    FAULT=sleep FAULT_MS=900 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=20 \
+        launch_with_shim fault 4 ring -m 711 -t 40 -w 1 --passes 1 -o runs
+    (($(rows runs/*/trials.tsv 'c["time_ns"] > 800e6') == 1))
+}
+
+@test "a filter leaves only the roots that have messages, and no bus bandwidth" {
+    measure 3 incast --root rotate --ranks-per-host 2 -m 8 -t 6
+    is '.sizes[0].trials == 6'
+    measure 3 all_to_all --ranks-per-host 2 -m 8 -t 2
+    is '.sizes[0] | has("busbw_gb_s") | not'
+}

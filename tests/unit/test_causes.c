@@ -40,7 +40,7 @@ typedef struct {
 
 static void write_interval(FILE *file, int rank, const Trial *trial, const Activity *activity)
 {
-    CounterInterval interval = {rank, trial->start_ns, trial->end_ns, {0}};
+    CounterInterval interval = {rank, trial->start_ns, trial->end_ns, {0}, UNAVAILABLE};
     double time_ns = (double)trial->time_ns;
     memcpy(interval.moved, activity->moved, sizeof interval.moved);
     interval.moved[COUNTER_RUN_QUEUE_NS] = (int64_t)(time_ns * activity->queued_share);

@@ -228,7 +228,7 @@ static PairVolume sum_volumes(const Round *round)
 {
     PairVolume sum = {0};
     for (int rank = 0; rank < round->ranks; rank++) {
-        PairVolume share = plan_pair_volume(&round->plans[rank], &round->job->layout, rank);
+        PairVolume share = plan_pair_volume(&round->plans[rank], &round->job->layout, 0, rank);
         for (int side = 0; side < 2; side++) {
             sum.swept_messages[side] += share.swept_messages[side];
             sum.fixed_messages[side] += share.fixed_messages[side];
@@ -246,7 +246,7 @@ static void check_concentrated(Round *round, Random *random)
     int crossing = count_crossing(round), busy_ranks = 0;
     PairVolume volume = sum_volumes(round);
     for (int rank = 0; rank < round->ranks; rank++) {
-        plan_concentrate(&round->plans[rank], &volume, &round->job->layout, rank);
+        plan_concentrate(&round->plans[rank], &volume, &round->job->layout, 0, rank);
         busy_ranks += round->plans[rank].operations.count > 0;
     }
     expect(busy_ranks == (crossing ? 2 : 0), "%s", round->name.text);

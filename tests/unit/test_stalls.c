@@ -80,6 +80,30 @@ static void large_sizes_that_fall_out_of_the_cache_do_not_stall(void **state)
     release(&analysis, &run);
 }
 
+/* Small sizes pass within the link's burst allowance; the rest move at its 12.5 MB/s. */
+static void a_link_that_limits_the_rate_does_not_stall(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 2);
+    for (int64_t bytes = KIB; bytes <= 512 * KIB; bytes *= 2)
+        add_trials(&run, 5, bytes, 0.05 + (double)MAX_OF(bytes - 16 * KIB, 0) / 12500, 0);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls, 0);
+    release(&analysis, &run);
+}
+
+static void a_run_that_is_slow_throughout_has_a_finding_without_a_stall(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 1);
+    add_reference(&run, 1, 50);
+    add_trials(&run, 5, 711, 50, 0);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls, 0);
+    assert_set(expect_finding(&analysis, CAUSE_UNEXPLAINED)->sizes, "711");
+    release(&analysis, &run);
+}
+
 static void both_numbers_of_the_rule_must_be_passed(void **state)
 {
     (void)state;
@@ -234,6 +258,8 @@ int main(void)
         cmocka_unit_test(the_reported_stalls_are_counted),
         cmocka_unit_test(a_lone_size_is_judged_by_its_reference),
         cmocka_unit_test(large_sizes_that_fall_out_of_the_cache_do_not_stall),
+        cmocka_unit_test(a_link_that_limits_the_rate_does_not_stall),
+        cmocka_unit_test(a_run_that_is_slow_throughout_has_a_finding_without_a_stall),
         cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
         cmocka_unit_test(percentiles_and_intervals_go_by_rank),
         cmocka_unit_test(a_bad_size_is_told_from_a_bad_minute),
