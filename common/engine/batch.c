@@ -131,23 +131,36 @@ static void run_back_to_back(Loop *loop, Span *spans, int trials)
     }
 }
 
-/* A read of the clock is a twentieth of a round trip through shared memory, unless it is taken
- * while the ping is on its way. So the loop is turned by half a trial: receive, send, read. The
- * first send and the last receive, which are left over, together make up the last trial. */
-static void run_ping_pong(Loop *loop, Span *spans, int trials)
+/* Receive, send, read the clock. Returns the time of the last read. */
+static int64_t run_answers(Loop *loop, const Step *in, const Step *out, Span *spans, int trials,
+                           int64_t start)
 {
-    const Step *ping = &loop->steps[0], *pong = &loop->steps[1];
-    const Step turned[] = {*pong, *ping};
-    int64_t before = clock_now();
-    run_steps(loop, ping, 1);
-    int64_t start = clock_now(), first_send_ns = start - before;
-    for (int trial = 0; trial < trials - 1; trial++) {
-        run_steps(loop, turned, 2);
+    Transport *transport = loop->transport;
+    const Step both[] = {*in, *out};
+    bool direct = transport->answer && in->count == 1 && !out->in_flight;
+    for (int trial = 0; trial < trials; trial++) {
+        if (direct)
+            transport->answer(transport, in->transfers, out->transfers);
+        else
+            run_steps(loop, both, 2);
         int64_t end = clock_now();
         spans[trial] = (Span){start, end};
         end_cycle(loop, end);
         start = end;
     }
+    return start;
+}
+
+/* A read of the clock is a twentieth of a round trip through shared memory, unless it is taken
+ * while the ping is on its way. So the leader's loop is turned by half a trial, and is the same as
+ * the follower's. Its first send and last receive, which are left over, make up the last trial. */
+static void lead_ping_pong(Loop *loop, Span *spans, int trials)
+{
+    const Step *ping = &loop->steps[0], *pong = &loop->steps[1];
+    int64_t before = clock_now();
+    run_steps(loop, ping, 1);
+    int64_t start = clock_now(), first_send_ns = start - before;
+    start = run_answers(loop, pong, ping, spans, trials - 1, start);
     run_steps(loop, pong, 1);
     int64_t end = clock_now();
     spans[trials - 1] = (Span){start - first_send_ns, end};
@@ -185,11 +198,12 @@ static void run_trials(Loop *loop, int trials)
     Engine *engine = loop->engine;
     if (engine->pattern->start != START_BACK_TO_BACK)
         run_apart(loop, engine->spans, trials);
-    else if (engine->work.round_trip && loop->plain && loop->step_count == 2 &&
-             loop->steps->transfers->kind == OP_SEND)
-        run_ping_pong(loop, engine->spans, trials);
-    else
+    else if (!engine->work.round_trip || !loop->plain || loop->step_count == 0)
         run_back_to_back(loop, engine->spans, trials);
+    else if (engine->plan.role == ROLE_LEADS)
+        lead_ping_pong(loop, engine->spans, trials);
+    else
+        run_answers(loop, &loop->steps[0], &loop->steps[1], engine->spans, trials, clock_now());
 }
 
 /* Also a barrier: no rank checks payloads or reads counters while another is still being timed. */
@@ -207,7 +221,7 @@ static Outcome close_batch(Engine *engine, const Loop *loop, int64_t start_ns, b
     };
     state_enter(engine->state, PHASE_BATCH_END);
     if (dozes)
-        barrier_while(engine->job->control, doze, NULL);
+        barrier_dozing(engine->job);
     else if (engine->work.by_pair || transport->progress)
         barrier_while(engine->job->control, progress_transport, transport);
     int64_t closing = clock_now();

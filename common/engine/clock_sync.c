@@ -71,7 +71,7 @@ void clock_sync_refresh(ClockSync *sync)
     if (keeps)
         reading = measure_offset(sync);
     /* Ranks that poll would take turns with the keepers on shared cores, and stretch every trip. */
-    barrier_while(sync->job->control, doze, NULL);
+    barrier_dozing(sync->job);
     MPI_Bcast(&reading, sizeof reading, MPI_BYTE, 0, sync->sharers);
     clock_fit_add(&sync->fit, reading);
     sync->refreshed_ns = clock_now();

@@ -22,8 +22,9 @@ struct Job {
 /* A barrier that calls `meanwhile` until it is over. */
 void barrier_while(MPI_Comm ranks, void (*meanwhile)(void *context), void *context);
 
-/* A `meanwhile` that leaves the CPU to ranks that are timing something. */
-void doze(void *unused);
+/* A barrier of all ranks that sleeps, and leaves the CPU to ranks that are timing something. It
+ * meets barrier_while on the control communicator. */
+void barrier_dozing(const Job *job);
 
 /* Rank 0 receives every rank's records, in rank order, through calls to `take`. It holds a few
  * megabytes at a time, or one rank's records if those are more. */

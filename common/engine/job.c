@@ -96,7 +96,7 @@ void job_end(Job *job)
     /* A launcher kills the job at the first failing exit, so none may exit before rank 0 is heard.
      */
     fflush(NULL);
-    barrier_while(job->control, doze, NULL);
+    barrier_dozing(job);
     deadline_set(job->timeout_ns, job->ranks, "in MPI_Finalize");
     MPI_Comm_free(&job->host);
     MPI_Comm_free(&job->control);
@@ -207,10 +207,16 @@ void barrier_while(MPI_Comm ranks, void (*meanwhile)(void *context), void *conte
     }
 }
 
-void doze(void *unused)
+static void doze(void *duration_ns)
 {
-    (void)unused;
-    clock_sleep(2 * MILLISECOND);
+    clock_sleep(*(int64_t *)duration_ns);
+}
+
+/* Where dozens share a core, even waking up now and then keeps it busy. */
+void barrier_dozing(const Job *job)
+{
+    int64_t ranks_a_cpu = job->host_ranks / MAX_OF(sysconf(_SC_NPROCESSORS_ONLN), 1);
+    barrier_while(job->control, doze, &(int64_t){MAX_OF(ranks_a_cpu / 2, 2) * MILLISECOND});
 }
 
 void job_funnel(const Job *job, const void *records, size_t count, size_t record_size,

@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "engine/internal.h"
 
-enum { DEFAULT_PASSES = 3, MOST_DEFAULT_WARMUPS = 100, FEWEST_TRIALS_A_VISIT = 3 };
+enum { DEFAULT_PASSES = 3, MOST_DEFAULT_WARMUPS = 100, FEWEST_TRIALS_A_VISIT = 2 };
 
 /* Long enough that the gaps between batches hide few stalls; short enough to save often. */
 #define SHORTEST_BATCH_NS (20 * MILLISECOND)
@@ -234,7 +234,8 @@ static void run_passes(Schedule *schedule)
     free(order);
 }
 
-/* Without -t a sweep of fast trials takes about a second and one of patterns a few. */
+/* Without -t a sweep takes a few seconds. Windows get least of it, since their large sizes take
+ * long enough at the fewest trials. */
 static void choose_counts(Schedule *schedule)
 {
     const Engine *engine = schedule->engine;
@@ -243,7 +244,9 @@ static void choose_counts(Schedule *schedule)
     schedule->size_time_ns = series->time_limit_ns;
     if (series->trials == AUTOMATIC) {
         bool quick = engine->pattern->start == START_BACK_TO_BACK && !engine->work.by_pair;
-        int64_t sweep_ns = quick ? 600 * MILLISECOND : 3 * SECOND;
+        int64_t sweep_ns = !quick                    ? 3 * SECOND
+                           : engine->work.round_trip ? 2 * SECOND
+                                                     : 400 * MILLISECOND;
         schedule->most_trials = MAX_OF(engine_traces(engine) ? 1000 : 10000, schedule->rounds);
         schedule->size_time_ns = MAX_OF(sweep_ns / (int64_t)series->size_count, 1);
     }

@@ -166,6 +166,13 @@ static bool run(Transport *self, const Step *steps, int count)
     return true;
 }
 
+static void answer(Transport *self, const Transfer *in, const Transfer *out)
+{
+    transport_await(self, in);
+    MPI_Recv(in->buffer, in->count, in->type, in->peer, in->tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Send(out->buffer, out->count, out->type, out->peer, out->tag, MPI_COMM_WORLD);
+}
+
 /* MPI_Waitany would report completions in index order; MPI_Waitsome reports all that it sees. */
 static void stamp_completions(MpiTransport *mpi, const Step *step, Stamp *stamps, int64_t *now_ns)
 {
@@ -259,6 +266,7 @@ Transport *mpi_transport_open(const TransportSetup *setup, Error *error)
     mpi->base = (Transport){
         .prepare = prepare,
         .run = run,
+        .answer = answer,
         .run_traced = run_traced,
         .close = close_transport,
         .setup = *setup,

@@ -55,6 +55,10 @@ struct Transport {
     /* Runs steps in order, each to completion. A failure leaves the peers waiting. */
     bool (*run)(Transport *self, const Step *steps, int count);
 
+    /* One blocking receive, then one blocking send to the same peer. What lies between the two
+     * counts in full towards a ping-pong, so it pays to have nothing there. May be NULL. */
+    void (*answer)(Transport *self, const Transfer *receive, const Transfer *send);
+
     /* As run, from *now_ns, which it advances to the end. NULL if single messages cannot be seen.
      */
     bool (*run_traced)(Transport *self, const Step *steps, int count, Stamp *stamps,

@@ -61,8 +61,8 @@ rows_of_kind() {
 }
 
 @test "a real run with --per-message gets every plot, the trace and the page" {
-    launch 4 neighbor_exchange -m 0,711 -t 10 --per-message -o runs
-    launch 4 neighbor_exchange -m 0,711 -t 10 --per-message -o runs
+    launch 4 neighbor_exchange -m 0,711 -t 10 -w 2 --per-message -o runs
+    launch 4 neighbor_exchange -m 0,711 -t 10 -w 2 --per-message -o runs
     plot runs -o out --png
     for name in time order bandwidth variance runs histogram cdf heat_map timeline; do
         grep -q '</svg>' "out/$name.svg"

@@ -220,7 +220,10 @@ static int open_damaged(const Whole *saved, const char *file)
     if (run_set_read(saved->run.path, SAVED_RULE, &set, &error)) {
         const Run *run = set.runs.items;
         rows = (int)check_rows(run, saved);
-        assert_int_equal(run->complete, run->trials.count == saved->run.trials.count);
+        char *text = read_file(file);
+        bool ends_a_row = *text && text[strlen(text) - 1] == '\n';
+        assert_int_equal(run->complete, ends_a_row && run->trials.count == saved->run.trials.count);
+        free(text);
     } else {
         assert_int_equal(error.status, STATUS_BAD_INPUT);
         assert_contains(error.message, file);
