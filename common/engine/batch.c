@@ -13,7 +13,8 @@ typedef struct {
     int step_count;
     bool plain; /* neither staged nor traced */
     Stamp *stamps;
-    int64_t slow_cycle_ns; /* a cycle longer than this is followed by a sample */
+    int64_t slow_cycle_ns;  /* a cycle longer than this is followed by a sample */
+    int64_t final_progress; /* unless it is the batch's last, which is followed by one anyway */
     int64_t last_end_ns, slowest_cycle_ns;
 } Loop;
 
@@ -48,7 +49,8 @@ static inline void end_cycle(Loop *loop, int64_t now_ns)
     loop->last_end_ns = now_ns;
     loop->slowest_cycle_ns = MAX_OF(loop->slowest_cycle_ns, cycle_ns);
     state_advance(loop->engine->state);
-    if (cycle_ns > loop->slow_cycle_ns)
+    if (cycle_ns > loop->slow_cycle_ns &&
+        state_get(loop->engine->state->progress) < loop->final_progress)
         sampler_sample(&loop->engine->sampler, SAMPLE_NEW_SOCKETS);
 }
 
@@ -235,6 +237,7 @@ Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
 {
     Loop loop = create_loop(engine, engine_traces(engine) ? batch->trials : 0, expected_cycle_ns);
     RankState *state = engine->state;
+    loop.final_progress = state_get(state->progress) + batch->trials;
     state_set(state->trial_offset, batch->first_trial - state_get(state->progress));
 
     if (engine->sampler_is_stale || clock_now() - engine->sampler.read_ns > loop.slow_cycle_ns)
@@ -245,9 +248,11 @@ Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
 
     bool dozes = engine->work.by_pair && loop.step_count == 0;
     Outcome outcome = close_batch(engine, &loop, start, dozes);
-    sampler_sample(&engine->sampler,
-                   (outcome.slowest_cycle_ns < engine->config->stall_floor_ns ? SAMPLE_QUIET : 0) |
-                       (engine->plan_is_new ? SAMPLE_NEW_SOCKETS : 0) | (dozes ? SAMPLE_DOZED : 0));
+    bool quiet = outcome.slowest_cycle_ns < engine->config->stall_floor_ns;
+    bool may_have_connected = engine->plan_is_new || loop.slowest_cycle_ns > loop.slow_cycle_ns;
+    sampler_sample(&engine->sampler, (quiet ? SAMPLE_QUIET : 0) |
+                                         (may_have_connected ? SAMPLE_NEW_SOCKETS : 0) |
+                                         (dozes ? SAMPLE_DOZED : 0));
     engine->plan_is_new = false;
     return outcome;
 }
