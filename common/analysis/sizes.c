@@ -34,6 +34,7 @@ static SizeSummary unknown_size(int64_t bytes)
         .median_interval_ns = {NAN, NAN},
         .algbw_gb_s = NAN,
         .busbw_gb_s = NAN,
+        .quartile_ns = NAN,
         .base_ns = NAN,
         .threshold_ns = NAN,
         .ordinary_ns = NAN,
@@ -78,6 +79,7 @@ static SizeSummary summarize(const Run *run, const Trial *const *trials, size_t 
     size.max_ns = times->items[count - 1];
     size.p99_ns = percentile_of(times->items, count, 0.99);
     size.mean_ns = total_ns / size.trials;
+    size.quartile_ns = percentile_of(times->items, count, 0.25);
     size.base_ns = percentile_of(times->items, count, FAST_SHARE);
     add_rates(&size, &run->work, rank_total_ns / size.trials);
     return size;
@@ -104,23 +106,25 @@ SizeSummaries sizes_of_experiment(const Run *run, const char *name)
     return sizes;
 }
 
-/* The most that a healthy trial of `bytes` should take, going by the fast trials of another size.
- * A larger size takes at least as long. From a smaller one, time grows at most in proportion to the
- * bytes on the wire, headers included. That estimate is not carried far, and it allows for at least
- * a byte a nanosecond for each host, because small sizes run from caches that large ones overflow.
+/* The most that a healthy trial of `bytes` should take, going by another size's lower quartile
+ * (among hundreds of sizes, some minimum is always a fluke). A larger size takes at least as long.
+ * From a smaller one, time grows at most in proportion to the bytes on the wire, headers included.
+ * That estimate is not carried far, and it allows for at least a byte a nanosecond for each host,
+ * because small sizes run from caches that large ones overflow.
  */
 static double base_implied_by(const Run *run, const SizeSummary *other, int64_t bytes)
 {
     const double farthest = 16;
     const Workload *work = &run->work;
     if (other->bytes >= bytes)
-        return other->base_ns;
+        return other->quartile_ns;
     double growth = ((double)workload_message_bytes(work, bytes) + HEADER_BYTES) /
                     ((double)workload_message_bytes(work, other->bytes) + HEADER_BYTES);
     double added_bytes = workload_bytes(work, bytes) - workload_bytes(work, other->bytes);
     if (growth > farthest)
         return INFINITY;
-    return fmax(other->base_ns * growth, other->base_ns + added_bytes / (double)run->hosts.count);
+    return fmax(other->quartile_ns * growth,
+                other->quartile_ns + added_bytes / (double)run->hosts.count);
 }
 
 double host_wire_bytes(const Run *run, int64_t size)

@@ -22,6 +22,7 @@ typedef struct {
     Interval median_interval_ns;
     double bandwidth_mb_s, messages_per_s, algbw_gb_s, busbw_gb_s;
 
+    double quartile_ns;             /* the lower one */
     double base_ns;                 /* what a healthy trial should take */
     double threshold_ns;            /* a trial that took longer stalled */
     double ordinary_ns, stalled_ns; /* the medians of the two modes */

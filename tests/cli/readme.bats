@@ -2,6 +2,7 @@
 load common
 
 # Runs each line of a page's sh blocks that starts a benchmark or reads its results.
+# shellcheck disable=SC2016
 follow() {
     local line
     cd "$BATS_TEST_TMPDIR" || return

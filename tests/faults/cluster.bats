@@ -15,7 +15,8 @@ setup() {
         .repeat and ."between-hosts" and (."within-host" | not)'
     is '.sizes[0].trials == 15'
     "$P2PBENCH" report runs/run-001 --format json | cmp - results.json
-    emulate 2 8 sh -c "$(jq -r .isolation.smallest_command results.json) --format json" >results.json
+    smallest=$(jq -r .isolation.smallest_command results.json)
+    emulate 2 8 sh -c "$smallest --format json" >results.json
     is '.sizes[0].stalls > 0'
 }
 
