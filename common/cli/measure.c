@@ -1,11 +1,15 @@
 /* A benchmark from launch to results. Every rank takes the same path through this file. */
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/random.h"
 #include "cli/experiments.h"
 #include "cli/invocation.h"
+#include "report/results.h"
 #include "system/environment.h"
 
 static ExitStatus give_up(const Job *job, const Error *error)
@@ -154,13 +158,27 @@ static bool run_series(const Launch *launch, Error *error)
            (isolate_stalls(launch, error) && bisect_steps(launch, error));
 }
 
+/* For whoever gets the folder and has no p2pbench. Nothing reads it back. */
+static bool save_results(const Analysis *analysis, Error *error)
+{
+    char *path = text_format("%s/results.json", analysis->run->path);
+    FILE *file = fopen(path, "we");
+    if (file)
+        print_json(file, analysis, 1, false);
+    bool ok = file ? close_written(file, path, error)
+                   : fail(error, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+    return ok;
+}
+
 static ExitStatus show_results(const Options *options, const Run *run)
 {
     Analysis analysis;
     Error error;
-    ExitStatus status = analyze(run, &analysis, &error)
-                            ? present_results(options, &analysis, 1, false)
-                            : error_print(&error);
+    bool ok = analyze(run, &analysis, &error);
+    ExitStatus status = ok ? present_results(options, &analysis, 1, false) : STATUS_FAILED;
+    if (!ok || (run->path && !save_results(&analysis, &error)))
+        status = error_print(&error);
     if (run->path)
         fprintf(stderr, "\nSaved as %s\n", run->path);
     else if (analysis.stalls > 0)

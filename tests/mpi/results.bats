@@ -5,6 +5,7 @@ load common
     is '.format == 1 and .benchmark == "neighbor_exchange" and .ranks == 3 and .complete'
     is '.sizes | length == 1 and .[0].bytes == 711 and .[0].trials == 10'
     is '.sizes[0].time_us | .min <= .median and .median <= .p99 and .p99 <= .max'
+    cmp runs/run-001/results.json results.json
     "$P2PBENCH" report runs/run-001 --format json | cmp - results.json
     "$P2PBENCH" report runs --format json | jq '.runs[0]' | cmp - <(jq . results.json)
 }
