@@ -177,8 +177,9 @@ static const struct {
         {"Packets were lost, and TCP waited for a timer before it resent them.",
          show_retransmissions,
          "Look for drops on the switch ports and network cards towards these hosts (ethtool -S). "
-         "If bursts overflow a queue, deepen it or turn on flow control; --isolate tests that. A "
-         "lower rto_min on the route (ip route change ... rto_min 5ms) shortens each wait."},
+         "--isolate shows whether bursts cause them; if so, deepen the queue or turn on flow "
+         "control. A lower rto_min on the route (ip route change ... rto_min 5ms) shortens each "
+         "wait."},
     [CAUSE_RDMA_RETRY] = {"The RDMA adapters had to send packets again.", show_rdma_retries,
                           "Check the ports' error counters and cables and, on RoCE, that flow "
                           "control is on along the whole path. pair_matrix finds a bad link."},

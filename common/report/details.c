@@ -162,7 +162,7 @@ static void print_efforts(FILE *out, const Run *run)
                    (Entry){ranks.count, (double)info->posting_ns + (double)info->waiting_ns});
     size_t left_out = keep_heaviest(&ranks);
     Columns columns = {.alignments = "lrr"};
-    columns_add_titles(&columns, "time of rank|posting|waiting");
+    columns_add_titles(&columns, "total time of rank|posting|waiting");
     array_each (const Entry, rank, ranks) {
         add_rank(&columns, run, (int)rank->index);
         add_duration(&columns, (double)run->rank_info.items[rank->index].posting_ns);
@@ -176,10 +176,10 @@ void print_messages(FILE *out, const Analysis *analysis)
     if (!analysis->messages)
         return;
     print_routes(out, analysis->messages);
-    if (analysis->run->complete)
-        print_efforts(out, analysis->run);
     print_slowest(out, analysis->run, analysis->messages);
     print_sentences(out, describe_messages(analysis));
+    if (analysis->run->complete)
+        print_efforts(out, analysis->run);
 }
 
 void print_isolation(FILE *out, const Analysis *analysis)
@@ -204,7 +204,8 @@ void print_isolation(FILE *out, const Analysis *analysis)
     print_folded(out, "", isolation->conclusion);
     if (isolation->smallest_command)
         fprintf(out,
-                "The smallest command that still stalls, on the same hosts:\n  mpirun -n %d %s\n",
+                "The smallest command that still stalls, with your launcher's options as before:\n "
+                " mpirun -n %d %s\n",
                 analysis->run->ranks, isolation->smallest_command);
 }
 

@@ -111,9 +111,9 @@ static char *describe_modes(const SizeSummary *size)
 {
     /* Modes that lie close together would not show why the slower counts as a stall. */
     bool by_base = !(size->stalled_ns > 2 * size->ordinary_ns);
-    return text_format("%s: %.0f of %.0f trials stalled, about %s against %s%s.",
+    return text_format("%s: %.0f of %.0f trials stalled, about %s against %s%s%s.",
                        format_bytes(size->bytes).text, size->stalls, size->trials,
-                       format_duration(size->stalled_ns).text,
+                       format_duration(size->stalled_ns).text, by_base ? "at most " : "",
                        format_duration(by_base ? size->base_ns : size->ordinary_ns).text,
                        by_base ? " expected" : "");
 }
@@ -181,15 +181,25 @@ static char *describe_blame(const Run *run, const MessageSummary *summary, Blame
         run_host_name(run, worst), by_rank[worst]);
 }
 
+static Blame commonest(const int64_t counts[BLAME_KINDS])
+{
+    Blame most = 0;
+    for (Blame blame = 0; blame < BLAME_KINDS; blame++)
+        most = counts[blame] > counts[most] ? blame : most;
+    return most;
+}
+
 Texts describe_messages(const Analysis *analysis)
 {
     const MessageSummary *summary = analysis->messages;
     Texts sentences = {0};
     if (!summary)
         return sentences;
+    int64_t untold[BLAME_KINDS];
     for (Blame blame = 0; blame < BLAME_KINDS; blame++)
-        if (summary->late[blame][WITHIN_HOST] + summary->late[blame][BETWEEN_HOSTS] > 0)
-            array_push(sentences, describe_blame(analysis->run, summary, blame));
+        untold[blame] = summary->late[blame][WITHIN_HOST] + summary->late[blame][BETWEEN_HOSTS];
+    for (Blame blame; untold[blame = commonest(untold)] > 0; untold[blame] = 0)
+        array_push(sentences, describe_blame(analysis->run, summary, blame));
     const Message *call = &summary->longest_call;
     if (call->send_returned_ns - call->send_posted_ns > analysis->run->stall_rule.floor_ns)
         array_push(

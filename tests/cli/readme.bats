@@ -23,7 +23,7 @@ follow() {
 
 @test "the walk-through's commands run" {
     followed=0
-    follow docs/finding-a-stall.md 'compare before after'
+    follow docs/finding-a-stall.md 'compare queue-9k'
     ((followed >= 5))
     [[ -s traced-plots/timeline.svg ]]
 }
