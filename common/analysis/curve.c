@@ -42,14 +42,26 @@ static bool are_close(const SizeSummary *a, const SizeSummary *b, int64_t parts)
     return llabs(a->bytes - b->bytes) <= MAX_OF(a->bytes / parts, 1);
 }
 
-/* The medians of the sizes from `first` outwards, as long as size alone cannot explain a change. */
-static Reals side_of(const SizeSummaries *sizes, size_t first, int direction)
+typedef double Measure(const SizeSummary *size);
+
+static double by_median(const SizeSummary *size)
+{
+    return size->median_ns;
+}
+
+static double by_fastest_pass(const SizeSummary *size)
+{
+    return size->pass_medians_ns.low;
+}
+
+/* The times of the sizes from `first` outwards, as long as size alone cannot explain a change. */
+static Reals side_of(const SizeSummaries *sizes, size_t first, int direction, Measure *measure)
 {
     Reals medians = {0};
     for (size_t i = first; i < sizes->count && medians.count < SIDE_SIZES &&
                            are_close(&sizes->items[first], &sizes->items[i], 8);
          i += (size_t)direction)
-        array_push(medians, sizes->items[i].median_ns);
+        array_push(medians, measure(&sizes->items[i]));
     return medians;
 }
 
@@ -83,21 +95,19 @@ static bool passes_agree(const SizeSummary *fast, const SizeSummary *slow, doubl
 }
 
 /* A step must repeat: over the sizes on both sides of it or, where those are few, in every pass. */
-static bool is_step(const SizeSummaries *sizes, size_t index, bool use_sides)
+static bool is_step(const SizeSummaries *sizes, size_t index, bool use_sides, Measure *measure)
 {
     const SizeSummary *above = &sizes->items[index], *below = above - 1;
-    if (!are_close(above, below, 32) || mostly_stalls(above) ||
-        above->median_ns <= below->median_ns)
+    if (!are_close(above, below, 32) || mostly_stalls(above) || measure(above) <= measure(below))
         return false;
-    Reals left = side_of(sizes, index - 1, -1), right = side_of(sizes, index, 1);
+    Reals left = side_of(sizes, index - 1, -1, measure), right = side_of(sizes, index, 1, measure);
     bool step;
     if (use_sides && left.count > 1 && right.count > 1 && left.count + right.count >= SIDE_SIZES) {
         double low = side_median(&left), high = side_median(&right), level = sqrt(low * high);
         size_t strays = count_strays(&left, level, false) + count_strays(&right, level, true);
         step = high > STEP_RATIO * low && strays <= (left.count + right.count) / SIDE_SIZES;
     } else {
-        step = above->median_ns > STEP_RATIO * below->median_ns &&
-               passes_agree(below, above, 1.1) &&
+        step = measure(above) > STEP_RATIO * measure(below) && passes_agree(below, above, 1.1) &&
                (!use_sides || side_median(&right) > STEP_RATIO * side_median(&left));
     }
     array_free(left);
@@ -128,7 +138,7 @@ static const char *protocol_setting(const Run *run)
                  "UCX_RNDV_THRESH)";
 }
 
-static void add_step(const Run *run, const SizeSummary *above, Findings *findings)
+static void add_step(const Run *run, const SizeSummary *above, Measure *measure, Findings *findings)
 {
     const SizeSummary *below = above - 1;
     Finding *finding = findings_for(findings, CAUSE_PROTOCOL_SWITCH);
@@ -140,23 +150,27 @@ static void add_step(const Run *run, const SizeSummary *above, Findings *finding
                                       protocol_setting(run));
     }
     text_append(&finding->evidence, "%s%s at %s, but %s at %s (%.1f times).",
-                finding->evidence ? " " : "", format_duration(below->median_ns).text,
-                format_bytes(below->bytes).text, format_duration(above->median_ns).text,
-                format_bytes(above->bytes).text, above->median_ns / below->median_ns);
+                finding->evidence ? " " : "", format_duration(measure(below)).text,
+                format_bytes(below->bytes).text, format_duration(measure(above)).text,
+                format_bytes(above->bytes).text, measure(above) / measure(below));
     array_push(finding->sizes, above->bytes);
 }
 
 static void find_steps(const Run *run, const SizeSummaries *sizes, Findings *findings)
 {
-    for (size_t i = 1; i < sizes->count; i++)
-        if (is_step(sizes, i, true))
-            add_step(run, &sizes->items[i], findings);
+    /* A slow spell of the machine blurs the medians, but leaves some pass of each size alone. */
+    Measure *const measures[] = {by_median, by_fastest_pass};
+    for (size_t m = 0; m < COUNT_OF(measures) && !findings_find(findings, CAUSE_PROTOCOL_SWITCH);
+         m++)
+        for (size_t i = 1; i < sizes->count; i++)
+            if (is_step(sizes, i, true, measures[m]))
+                add_step(run, &sizes->items[i], measures[m], findings);
 
     SizeSummaries bisected = sizes_of_experiment(run, EXPERIMENT_BISECT);
     for (size_t i = 1; i < bisected.count; i++)
         if (bisected.items[i].bytes == bisected.items[i - 1].bytes + 1 &&
-            is_step(&bisected, i, false))
-            add_step(run, &bisected.items[i], findings);
+            is_step(&bisected, i, false, by_median))
+            add_step(run, &bisected.items[i], by_median, findings);
     array_free(bisected);
 }
 

@@ -16,7 +16,7 @@ static void expire(int signal_number)
     (void)signal_number;
     (void)!write(STDERR_FILENO, report, strlen(report));
     sleep(1); /* the first exit ends the job, so let the other hosts speak */
-    _exit(STATUS_HANG);
+    launcher_exit(STATUS_HANG);
 }
 
 void deadline_set(int64_t timeout_ns, int ranks, const char *where)

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "engine/hang_report.h"
+#include "system/environment.h"
 
 #define TICK_NS (200 * MILLISECOND)
 /* The first exit ends the job, so wait for the other hosts to have their say. */
@@ -139,7 +140,7 @@ static _Noreturn void end_job(Watchdog *watchdog, int64_t idle_ns)
         speak(watchdog, idle_ns);
     for (; clock_now() < deadline; clock_sleep(TICK_NS / 2))
         atomic_fetch_add(&own->heartbeat, 1);
-    _exit(STATUS_HANG);
+    launcher_exit(STATUS_HANG);
 }
 
 /* False once the watchdog is to stop. */
@@ -235,7 +236,7 @@ static void say_last_words(int signal_number)
         (void)!write(STDERR_FILENO, last_words.message, strlen(last_words.message));
     else
         sleep(1);
-    _exit(STATUS_FAILED);
+    launcher_exit(STATUS_FAILED);
 }
 
 void watchdog_set_last_words(Watchdog *watchdog, const char *message)

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/units.h"
 
@@ -37,6 +39,18 @@ int launcher_local_rank(void)
                                          "MV2_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK",
                                          "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID",
                                          NULL});
+}
+
+/* MPICH's launcher kills the other ranks at the first exit, and may report their signal in place of
+ * the status. It takes the status from this request, which is what MPI_Abort would send it. */
+void launcher_exit(int status)
+{
+    int channel = first_number((const char *[]){"PMI_FD", NULL});
+    char request[] = "cmd=abort exitcode=0\n";
+    request[sizeof request - 3] = (char)('0' + status);
+    if (channel >= 0 && send(channel, request, sizeof request - 1, MSG_NOSIGNAL) > 0)
+        sleep(1);
+    _exit(status);
 }
 
 static const char *const tuning_names[] = {

@@ -9,6 +9,9 @@ int launcher_rank(void);
 int launcher_size(void);
 int launcher_local_rank(void);
 
+/* Ends the job with a status, from any thread or a signal handler, where MPI_Abort is not safe. */
+_Noreturn void launcher_exit(int status);
+
 /* Adds the variables that tune a library, by name. People attach runs to public reports, so this
  * leaves out all else, and the keys, addresses and job ids that launchers keep under the same
  * prefixes. `variables` is a list like `environ`. */

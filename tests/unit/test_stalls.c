@@ -181,6 +181,11 @@ static double eager_limit(int64_t bytes, int visit, Random *random)
     return (bytes > 4040 ? 0.002 : 0.001) * noise(random);
 }
 
+static double eager_limit_in_a_slow_spell(int64_t bytes, int visit, Random *random)
+{
+    return eager_limit(bytes, visit, random) + (visit > 25 ? 0.004 : 0);
+}
+
 static void a_bad_size_is_told_from_a_bad_minute(void **state)
 {
     (void)state;
@@ -204,6 +209,11 @@ static void a_step_is_found_to_the_byte_and_noise_is_not(void **state)
     Analysis analysis = analysis_of(&run);
     assert_set(expect_finding(&analysis, CAUSE_PROTOCOL_SWITCH)->sizes, "4041");
     assert_int_equal(analysis.findings.count, 1);
+    release(&analysis, &run);
+
+    run = sweep(4030, eager_limit_in_a_slow_spell);
+    analysis = analysis_of(&run);
+    assert_set(expect_finding(&analysis, CAUSE_PROTOCOL_SWITCH)->sizes, "4041");
     release(&analysis, &run);
 
     run = sweep(3000, eager_limit);
