@@ -95,24 +95,34 @@ static bool passes_agree(const SizeSummary *fast, const SizeSummary *slow, doubl
 }
 
 /* A step must repeat: over the sizes on both sides of it or, where those are few, in every pass. */
-static bool is_step(const SizeSummaries *sizes, size_t index, bool use_sides, Measure *measure)
+static bool is_step(const SizeSummaries *sizes, size_t index, Measure *measure)
 {
     const SizeSummary *above = &sizes->items[index], *below = above - 1;
     if (!are_close(above, below, 32) || mostly_stalls(above) || measure(above) <= measure(below))
         return false;
     Reals left = side_of(sizes, index - 1, -1, measure), right = side_of(sizes, index, 1, measure);
     bool step;
-    if (use_sides && left.count > 1 && right.count > 1 && left.count + right.count >= SIDE_SIZES) {
+    if (left.count > 1 && right.count > 1 && left.count + right.count >= SIDE_SIZES) {
         double low = side_median(&left), high = side_median(&right), level = sqrt(low * high);
         size_t strays = count_strays(&left, level, false) + count_strays(&right, level, true);
         step = high > STEP_RATIO * low && strays <= (left.count + right.count) / SIDE_SIZES;
     } else {
         step = measure(above) > STEP_RATIO * measure(below) && passes_agree(below, above, 1.1) &&
-               (!use_sides || side_median(&right) > STEP_RATIO * side_median(&left));
+               side_median(&right) > STEP_RATIO * side_median(&left);
     }
     array_free(left);
     array_free(right);
     return step;
+}
+
+/* The step has already survived every halving, and these two sizes took turns in many passes, so
+ * drift falls on both alike. */
+static bool ends_a_bisection(const SizeSummary *below, const SizeSummary *above)
+{
+    const double least_ratio = 1.25;
+    return above->bytes == below->bytes + 1 && MIN_OF(below->passes, above->passes) >= 5 &&
+           above->median_ns > least_ratio * below->median_ns &&
+           above->median_interval_ns.low > below->median_interval_ns.high;
 }
 
 static const char *protocol_setting(const Run *run)
@@ -163,13 +173,12 @@ static void find_steps(const Run *run, const SizeSummaries *sizes, Findings *fin
     for (size_t m = 0; m < COUNT_OF(measures) && !findings_find(findings, CAUSE_PROTOCOL_SWITCH);
          m++)
         for (size_t i = 1; i < sizes->count; i++)
-            if (is_step(sizes, i, true, measures[m]))
+            if (is_step(sizes, i, measures[m]))
                 add_step(run, &sizes->items[i], measures[m], findings);
 
     SizeSummaries bisected = sizes_of_experiment(run, EXPERIMENT_BISECT);
     for (size_t i = 1; i < bisected.count; i++)
-        if (bisected.items[i].bytes == bisected.items[i - 1].bytes + 1 &&
-            is_step(&bisected, i, false, by_median))
+        if (ends_a_bisection(&bisected.items[i - 1], &bisected.items[i]))
             add_step(run, &bisected.items[i], by_median, findings);
     array_free(bisected);
 }
