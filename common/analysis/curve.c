@@ -120,8 +120,7 @@ static bool is_step(const SizeSummaries *sizes, size_t index, Measure *measure)
 static bool ends_a_bisection(const SizeSummary *below, const SizeSummary *above)
 {
     const double least_ratio = 1.25;
-    return above->bytes == below->bytes + 1 && MIN_OF(below->passes, above->passes) >= 5 &&
-           above->median_ns > least_ratio * below->median_ns &&
+    return above->bytes == below->bytes + 1 && above->median_ns > least_ratio * below->median_ns &&
            above->median_interval_ns.low > below->median_interval_ns.high;
 }
 
@@ -176,7 +175,7 @@ static void find_steps(const Run *run, const SizeSummaries *sizes, Findings *fin
             if (is_step(sizes, i, measures[m]))
                 add_step(run, &sizes->items[i], measures[m], findings);
 
-    SizeSummaries bisected = sizes_of_experiment(run, EXPERIMENT_BISECT);
+    SizeSummaries bisected = sizes_of_experiment(run, EXPERIMENT_CONFIRM);
     for (size_t i = 1; i < bisected.count; i++)
         if (ends_a_bisection(&bisected.items[i - 1], &bisected.items[i]))
             add_step(run, &bisected.items[i], by_median, findings);

@@ -101,12 +101,12 @@ bool retest_pairs(const Launch *launch, Error *error)
 
 /* Measures up to three sizes side by side, since a machine's pace drifts, and gives all ranks their
  * medians. Those of sizes that did not fit are NAN. */
-static bool probe(const Launch *launch, const int64_t *sizes, size_t count, int passes,
-                  int *next_pass, double *medians, Error *error)
+static bool probe(const Launch *launch, const char *experiment, const int64_t *sizes, size_t count,
+                  int passes, int *next_pass, double *medians, Error *error)
 {
     size_t before = launch->run->trials.count;
     Series series = {
-        .experiment = EXPERIMENT_BISECT,
+        .experiment = experiment,
         .sizes = sizes,
         .size_count = count,
         .filter = launch->options->filter,
@@ -140,7 +140,7 @@ static bool bisect(const Launch *launch, Gap gap, int *next_pass, Error *error)
     double medians[3];
     while (gap.above - gap.below > 1) {
         int64_t sizes[] = {gap.below, gap.below + (gap.above - gap.below) / 2, gap.above};
-        if (!probe(launch, sizes, 3, 3, next_pass, medians, error))
+        if (!probe(launch, EXPERIMENT_BISECT, sizes, 3, 3, next_pass, medians, error))
             return false;
         if (!(medians[2] > melted * medians[0]))
             return true;
@@ -149,7 +149,8 @@ static bool bisect(const Launch *launch, Gap gap, int *next_pass, Error *error)
         else
             gap.below = sizes[1];
     }
-    return probe(launch, (int64_t[]){gap.below, gap.above}, 2, 5, next_pass, medians, error);
+    return probe(launch, EXPERIMENT_CONFIRM, (int64_t[]){gap.below, gap.above}, 2, 9, next_pass,
+                 medians, error);
 }
 
 bool bisect_steps(const Launch *launch, Error *error)

@@ -11,6 +11,7 @@
 #define EXPERIMENT_REFERENCE "reference"
 #define EXPERIMENT_RETEST "retest"
 #define EXPERIMENT_BISECT "bisect"
+#define EXPERIMENT_CONFIRM "confirm" /* the two sizes that a bisection ends at */
 #define EXPERIMENT_REPEAT "repeat"
 #define EXPERIMENT_WITHIN_HOST "within-host"
 #define EXPERIMENT_BETWEEN_HOSTS "between-hosts"
