@@ -30,6 +30,10 @@ static Timing time_first_contact(void)
     sockets_find(&sockets);
     timing.first_barrier_connections += sockets.totals[COUNTER_CONNECTIONS];
     sockets_free(&sockets);
+    /* A rank that comes late finds the connection made, so ask the one that had to wait for it. */
+    MPI_Allreduce(MPI_IN_PLACE, &timing.first_barrier_ns, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &timing.first_barrier_connections, 1, MPI_INT64_T, MPI_SUM,
+                  MPI_COMM_WORLD);
     return timing;
 }
 

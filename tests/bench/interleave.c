@@ -57,7 +57,8 @@ int MPI_Barrier(MPI_Comm comm)
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm)
 {
-    bool ends_batch = comm == last_barrier && datatype == MPI_INT64_T && op == MPI_MAX;
+    bool ends_batch =
+        comm == last_barrier && comm != MPI_COMM_WORLD && datatype == MPI_INT64_T && op == MPI_MAX;
     int result = PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
     if (ends_batch)
         take_a_turn();

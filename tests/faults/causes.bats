@@ -110,7 +110,7 @@ finding() {
 
 @test "a dense sweep finds the eager limit to the byte" {
     (($(nproc) > 1)) || skip 'needs two CPUs'
-    try eager_limit
+    try eager_limit --passes 10
     finding protocol-switch '.sizes == [4041] and (.advice | test("btl_(vader|sm)_eager_limit"))'
 }
 
