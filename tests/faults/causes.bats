@@ -10,9 +10,9 @@ try() {
     "recipe_$1" fault "${@:2}" >results.json
     cat results.json control.json
     names_cause "$cause" <results.json
-    run ! blames_network "$cause" <results.json
-    run ! blames_network <control.json
-    [[ $cause == cpu-contention ]] || run ! names_cause "$cause" <control.json
+    run -1 blames_network "$cause" <results.json
+    run -1 blames_network <control.json
+    [[ $cause == cpu-contention ]] || run -1 names_cause "$cause" <control.json
 }
 
 finding() {
@@ -89,8 +89,8 @@ finding() {
     FAULT=spin FAULT_MS=400 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=20 \
         launch_with_shim fault 2 latency -m 711 -t 100 -w 1 --format json >results.json
     is '.sizes[0].stalls > 0'
-    run ! blames_network <results.json
-    run ! names_cause paused-rank <results.json
+    run -1 blames_network <results.json
+    run -1 names_cause paused-rank <results.json
     # On a busy machine the spinning rank may really have been crowded out.
     names_cause cpu-contention <results.json || names_cause cpu-steal <results.json ||
         finding unexplained '.evidence | test("Ruled out: TCP retransmission")'

@@ -122,13 +122,14 @@ declare -gA CAUSE_OF=(
     [one_core]=cpu-contention [quota]=cpu-throttling
 )
 
-# Both read JSON results.
+# These read JSON results. Status 0 is yes and 1 is no. Any other means that there were no results
+# to read, so a test asks for a no with `run -1`, never with `run !`.
 names_cause() {
-    jq -e --arg cause "$1" 'any(.findings[]; .cause == $cause)' >/dev/null
+    jq -en --arg cause "$1" 'any(input.findings[]; .cause == $cause)' >/dev/null
 }
 
 # blames_network [CAUSE_THAT_IS_RIGHT]
 blames_network() {
-    jq -e --arg any "^($NETWORK_CAUSES)$" --arg right "${1:-}" \
-        'any(.findings[].cause; test($any) and . != $right)' >/dev/null
+    jq -en --arg any "^($NETWORK_CAUSES)$" --arg right "${1:-}" \
+        'any(input.findings[].cause; test($any) and . != $right)' >/dev/null
 }

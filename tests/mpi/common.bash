@@ -7,9 +7,11 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# is FILTER [FILE]: a jq filter is true of a JSON file, by default results.json.
+# is FILTER [FILE]: a jq filter is true of a JSON file, by default results.json. It must give at
+# least one answer, since jq -e alone passes on an empty file, and all its answers must be true.
 is() {
-    jq -e "$1" "${2:-results.json}" >/dev/null || { jq -c . "${2:-results.json}" && false; }
+    jq -en "[inputs | ($1)] | length > 0 and all" "${2:-results.json}" >/dev/null ||
+        { jq -c . "${2:-results.json}" && false; }
 }
 
 # measure RANKS ARG...: leaves the results in results.json.

@@ -91,7 +91,7 @@ order_of() {
     UCX_RNDV_THRESH=8192 MY_PASSWORD=swordfish NCCL_API_TOKEN=swordfish \
         launch 2 latency -m 8 -t 2 --label '=a "b"' -o runs
     is '.environment.UCX_RNDV_THRESH == "8192" and .label == "=a \"b\""' runs/run-001/run.json
-    run ! grep -r swordfish runs
+    run -1 grep -r swordfish runs
     "$P2PBENCH" report runs --format csv | grep -F ",\"'=a \"\"b\"\"\""
 }
 

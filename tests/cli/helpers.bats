@@ -1,0 +1,23 @@
+# The helpers that other tests rely on must be able to fail.
+load ../mpi/common
+load ../faults/recipes
+
+@test "is fails on an empty file, on no answer and on any false one" {
+    : >results.json
+    run ! is true
+    echo '{"sizes": [1, 2]}' >results.json
+    is '.sizes[] > 0'
+    run ! is '.sizes[] > 1'
+    run ! is '.sizes[] | select(. > 2)'
+}
+
+@test "results that are missing or broken are neither a yes nor a no" {
+    for check in blames_network names_cause; do
+        run -0 $check slow-link <<<'{"findings": [{"cause": "slow-link"}, {"cause": "slow-host"}]}'
+        run -1 $check slow-link <<<'{"findings": []}'
+        for broken in '' '{"findings": [' '{}'; do
+            run $check slow-link <<<"$broken"
+            ((status > 1))
+        done
+    done
+}
