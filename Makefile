@@ -13,7 +13,8 @@ all:
 include mk/features.mk
 
 BENCHMARKS := $(basename $(notdir $(wildcard pt2pt/*.c patterns/*.c)))
-SOURCES    := $(filter-out $(UNUSED_SOURCES),$(wildcard common/*/*.c pt2pt/*.c patterns/*.c))
+SOURCES    := $(filter-out $(UNUSED_SOURCES), \
+                  $(wildcard common/*/*.c common/*/*/*.c pt2pt/*.c patterns/*.c))
 OBJECTS     = $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY    := $(BUILD)/libp2pbench.a
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
@@ -47,9 +48,10 @@ $(BIN)/p2pbench: $(BUILD)/common/cli/main.o $(LIBRARY)
 $(BENCHMARKS:%=$(BIN)/%): | $(BIN)/p2pbench
 	@ln -sf p2pbench $@
 
+# Appended with q: r would let files of one name, in different folders, replace each other.
 $(LIBRARY): $(filter-out %/main.o,$(OBJECTS))
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

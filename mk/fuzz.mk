@@ -8,9 +8,9 @@ FUZZERS      := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_CFLAGS  := -std=c11 -D_GNU_SOURCE -Icommon $(call package_cflags,json-c) -O1 -g \
                 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 # The layers that read what users give; none of them needs MPI.
-FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/%.o, \
-                    $(wildcard $(foreach layer,base model analysis,common/$(layer)/*.c)) \
-                    $(wildcard common/report/*.c))
+FUZZ_LAYERS  := $(addprefix common/,base plan run store probes analysis report)
+FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/%.o,common/system/kernel_file.c \
+                    $(wildcard $(FUZZ_LAYERS:=/*.c) $(FUZZ_LAYERS:=/*/*.c)))
 
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)
 
@@ -29,7 +29,7 @@ $(FUZZERS:%=$(FUZZ_BUILD)/%): $(FUZZ_BUILD)/%: $(FUZZ_BUILD)/tests/fuzz/%.o $(FU
 
 $(FUZZ_BUILD)/library.a: $(FUZZ_OBJECTS)
 	@rm -f $@
-	@$(AR) rcs $@ $^
+	@$(AR) qcs $@ $^
 
 $(FUZZ_BUILD)/%.o: %.c
 	@mkdir -p $(@D)

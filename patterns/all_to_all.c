@@ -1,4 +1,4 @@
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 /* Each rank starts with a different peer, so that all do not fall on rank 0 at once. A rank's own
  * part does not travel. */

@@ -1,4 +1,4 @@
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 {

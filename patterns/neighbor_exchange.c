@@ -1,4 +1,4 @@
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 static bool configure(Pattern *pattern, Error *error)
 {

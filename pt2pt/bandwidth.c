@@ -1,4 +1,4 @@
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 /* A completed send may not have left the host, so the sender's clock stops at the answer. */
 static void build(const Pattern *pattern, int rank, int round, Plan *plan)

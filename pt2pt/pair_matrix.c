@@ -1,6 +1,6 @@
 /* A round-robin tournament between hosts, each played by its lowest rank, or between the ranks of
  * a single host. */
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 static int count_players(const Layout *layout)
 {

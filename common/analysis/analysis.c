@@ -3,7 +3,7 @@
 #include "analysis/causes.h"
 #include "analysis/curve.h"
 #include "analysis/placement.h"
-#include "model/run_reader.h"
+#include "store/run_reader.h"
 
 static bool analyze_trials(const Run *run, Analysis *analysis, Error *error)
 {

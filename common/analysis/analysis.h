@@ -3,10 +3,10 @@
 #define P2PBENCH_ANALYSIS_ANALYSIS_H
 
 #include "analysis/findings.h"
-#include "analysis/follows.h"
 #include "analysis/isolation.h"
 #include "analysis/messages.h"
 #include "analysis/pairs.h"
+#include "analysis/size_or_time.h"
 #include "analysis/sizes.h"
 
 typedef struct {

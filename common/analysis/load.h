@@ -2,7 +2,7 @@
 #ifndef P2PBENCH_ANALYSIS_LOAD_H
 #define P2PBENCH_ANALYSIS_LOAD_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* In one trial of a given size. */
 typedef struct {

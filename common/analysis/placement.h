@@ -3,7 +3,7 @@
 #define P2PBENCH_ANALYSIS_PLACEMENT_H
 
 #include "analysis/findings.h"
-#include "model/run.h"
+#include "run/run.h"
 
 void placement_add_findings(const Run *run, Findings *findings);
 

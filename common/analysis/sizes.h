@@ -3,7 +3,7 @@
 #define P2PBENCH_ANALYSIS_SIZES_H
 
 #include "analysis/statistics.h"
-#include "model/run.h"
+#include "run/run.h"
 
 /* Roughly what a network and a library add to each message. */
 #define HEADER_BYTES 128

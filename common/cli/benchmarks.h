@@ -1,7 +1,7 @@
 #ifndef P2PBENCH_CLI_BENCHMARKS_H
 #define P2PBENCH_CLI_BENCHMARKS_H
 
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 /* Ends with NULL. */
 extern const Benchmark *const benchmarks[];

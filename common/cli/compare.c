@@ -1,8 +1,8 @@
 /* p2pbench compare BEFORE AFTER */
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "cli/commands.h"
-#include "report/comparison.h"
-#include "report/results.h"
+#include "report/text/comparison.h"
+#include "report/text/results.h"
 
 static void print_comparison(const Comparison *comparison, Format format)
 {

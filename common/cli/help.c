@@ -6,8 +6,8 @@
 #include "cli/benchmarks.h"
 #include "cli/commands.h"
 #include "cli/option_table.h"
-#include "engine/features.h"
-#include "report/terminal.h"
+#include "launch/features.h"
+#include "report/text/terminal.h"
 
 enum { HELP_COLUMN = 28 };
 

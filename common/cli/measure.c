@@ -9,7 +9,7 @@
 #include "base/random.h"
 #include "cli/experiments.h"
 #include "cli/invocation.h"
-#include "report/results.h"
+#include "report/text/results.h"
 #include "system/environment.h"
 
 static ExitStatus give_up(const Job *job, const Error *error)

@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/option_table.h"
-#include "report/results.h"
+#include "report/text/results.h"
 
 /* getopt_long returns this plus the row's number for a long option. */
 enum { FIRST_ROW = 256 };

@@ -4,8 +4,8 @@
 #define P2PBENCH_CLI_OPTIONS_H
 
 #include "engine/config.h"
-#include "model/benchmark.h"
-#include "model/run.h"
+#include "plan/benchmark.h"
+#include "run/run.h"
 
 typedef enum {
     COMMAND_MEASURE = 1 << 0, /* any benchmark */

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "report/plots.h"
+#include "report/plot/plots.h"
 
 ExitStatus run_plot(const Options *options)
 {

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "report/results.h"
-#include "report/terminal.h"
+#include "report/text/results.h"
+#include "report/text/terminal.h"
 
 static void print_tables(const Options *options, const Analysis *analyses, size_t count,
                          bool several)

@@ -2,7 +2,7 @@
 #ifndef P2PBENCH_ENGINE_CONFIG_H
 #define P2PBENCH_ENGINE_CONFIG_H
 
-#include "model/filter.h"
+#include "plan/filter.h"
 #include "system/buffer_kind.h"
 
 typedef enum { ORDER_SHUFFLED, ORDER_ASCENDING } Order;

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "engine/features.h"
 #include "engine/internal.h"
+#include "launch/features.h"
 #include "system/environment.h"
 #include "system/gpu.h"
 

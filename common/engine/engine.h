@@ -4,9 +4,9 @@
 #define P2PBENCH_ENGINE_ENGINE_H
 
 #include "engine/config.h"
-#include "engine/job.h"
-#include "model/benchmark.h"
-#include "model/run.h"
+#include "launch/job.h"
+#include "plan/benchmark.h"
+#include "run/run.h"
 
 typedef struct Engine Engine;
 

@@ -4,12 +4,12 @@
 #define P2PBENCH_ENGINE_INTERNAL_H
 
 #include "base/clock.h"
-#include "engine/clock_sync.h"
 #include "engine/engine.h"
 #include "engine/exchange.h"
-#include "engine/sampler.h"
-#include "engine/watchdog.h"
-#include "model/run_writer.h"
+#include "launch/clock_sync.h"
+#include "launch/sampler.h"
+#include "launch/watchdog.h"
+#include "store/run_writer.h"
 
 #define MAX_BATCH_TRIALS 32768
 

@@ -3,7 +3,7 @@
 #ifndef P2PBENCH_SYSTEM_BUDGET_H
 #define P2PBENCH_SYSTEM_BUDGET_H
 
-#include "model/run.h"
+#include "run/run.h"
 #include "system/buffer_kind.h"
 
 /* Receives start on cache lines of their own. */

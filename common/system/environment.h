@@ -2,7 +2,7 @@
 #ifndef P2PBENCH_SYSTEM_ENVIRONMENT_H
 #define P2PBENCH_SYSTEM_ENVIRONMENT_H
 
-#include "model/run.h"
+#include "run/run.h"
 
 /* What the launcher says before MPI has started, or -1 if there is none. */
 int launcher_rank(void);

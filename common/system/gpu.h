@@ -3,7 +3,7 @@
 #define P2PBENCH_SYSTEM_GPU_H
 
 #include "base/units.h"
-#include "model/run.h"
+#include "run/run.h"
 #include "system/buffer_kind.h"
 
 extern const bool gpu_built;

@@ -3,7 +3,7 @@
 #define P2PBENCH_SYSTEM_KERNEL_FILE_H
 
 #include "base/text.h"
-#include "model/records.h"
+#include "run/records.h"
 
 /* A descriptor to read again and again, or -1. */
 int kernel_file_open(const char *folder, const char *name);

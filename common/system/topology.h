@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-#include "model/run.h"
+#include "run/run.h"
 
 extern const bool topology_built;
 

@@ -6,7 +6,7 @@
 #include <mpi.h>
 #include <stdatomic.h>
 
-#include "model/run.h"
+#include "run/run.h"
 #include "system/buffer_kind.h"
 
 /* An operation of a plan, given its size and its memory. */

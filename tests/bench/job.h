@@ -2,7 +2,7 @@
 #ifndef P2PBENCH_BENCH_JOB_H
 #define P2PBENCH_BENCH_JOB_H
 
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 enum { RANKS_PER_HOST = 72 };
 

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "job.h"
-#include "model/run_writer.h"
+#include "store/run_writer.h"
 
 enum { RANKS = 2 * RANKS_PER_HOST, BYTES = 711 };
 

@@ -1,4 +1,4 @@
-#include "model/graph.h"
+#include "plan/graph.h"
 #include "harness.h"
 
 enum { RANKS = 16 };

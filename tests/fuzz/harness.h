@@ -7,11 +7,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "report/comparison.h"
-#include "report/results.h"
+#include "report/text/comparison.h"
+#include "report/text/results.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

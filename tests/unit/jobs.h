@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "model/benchmark.h"
+#include "plan/benchmark.h"
 
 typedef enum { DEAL_BLOCKS, DEAL_ROUND_ROBIN, DEAL_AT_RANDOM, DEALINGS } Dealing;
 

@@ -1,7 +1,7 @@
 /* The rules that name causes, on runs recorded with real faults, and on made-up counters for faults
  * that cannot be planted. */
 #include "made_up_run.h"
-#include "model/table.h"
+#include "store/table.h"
 
 static void check_recorded(const char *recipe, Cause cause, const char *hosts)
 {

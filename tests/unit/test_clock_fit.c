@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "expect.h"
-#include "model/clock_fit.h"
+#include "launch/clock_fit.h"
 
 enum { READINGS = 40, ROUNDING_NS = 2 };
 

@@ -1,10 +1,10 @@
 /* Whole comparisons of made-up runs. test_verdicts.c has the statistics. */
 #include <math.h>
 
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "base/clock.h"
-#include "model/run_writer.h"
 #include "scratch.h"
+#include "store/run_writer.h"
 
 #define SAVED_RULE ((StallRule){-1, -1})
 #define STALL_NS (200 * MILLISECOND)

@@ -1,5 +1,5 @@
-#include "model/graph.h"
-#include "model/plan.h"
+#include "plan/graph.h"
+#include "plan/plan.h"
 #include "scratch.h"
 
 enum { RANKS = 4 };

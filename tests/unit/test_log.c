@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "model/log.h"
-#include "report/results.h"
+#include "report/text/results.h"
 #include "scratch.h"
+#include "store/import/log.h"
 
 #define FIXTURES "tests/fixtures/logs/"
 #define LATENCY_HEADER "# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n"

@@ -3,7 +3,7 @@
 
 #include "expect.h"
 #include "jobs.h"
-#include "model/filter.h"
+#include "plan/filter.h"
 
 extern const Benchmark latency_benchmark, bandwidth_benchmark, bibandwidth_benchmark,
     pair_matrix_benchmark, neighbor_exchange_benchmark, incast_benchmark, outcast_benchmark,

@@ -1,11 +1,11 @@
 /* The parts of `plot` that decide what is drawn: axes, thinning, groups of ranks, worst trials. */
 #include "base/random.h"
 #include "expect.h"
-#include "report/gnuplot.h"
-#include "report/heat_map.h"
-#include "report/html.h"
-#include "report/scatter.h"
-#include "report/worst_trials.h"
+#include "report/plot/gnuplot.h"
+#include "report/plot/heat_map.h"
+#include "report/plot/html.h"
+#include "report/plot/scatter.h"
+#include "report/plot/worst_trials.h"
 
 static void assert_ticks_are_legible(const Axis *axis)
 {

@@ -4,10 +4,10 @@
 
 #include "analysis/analysis.h"
 #include "base/random.h"
-#include "model/run_json.h"
-#include "model/run_reader.h"
-#include "model/run_writer.h"
 #include "scratch.h"
+#include "store/run_json.h"
+#include "store/run_reader.h"
+#include "store/run_writer.h"
 
 #define SAVED_RULE ((StallRule){-1, -1})
 

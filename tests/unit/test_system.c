@@ -1,8 +1,8 @@
 /* Counters and memory on a made-up /proc and /sys; payloads; the environment. */
 #include "base/files.h"
+#include "probes/counters.h"
 #include "scratch.h"
 #include "system/budget.h"
-#include "system/counters.h"
 #include "system/environment.h"
 #include "system/payload.h"
 

@@ -1,8 +1,8 @@
 /* The statistics of compare: against SciPy 1.10, and on simulated launches. */
 #include <math.h>
 
-#include "analysis/student.h"
-#include "analysis/verdicts.h"
+#include "analysis/compare/student.h"
+#include "analysis/compare/verdicts.h"
 #include "base/random.h"
 #include "expect.h"
 

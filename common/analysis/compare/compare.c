@@ -1,0 +1,194 @@
+#include "analysis/compare/compare.h"
+
+#include <math.h>
+
+#include "analysis/compare/setup.h"
+#include "base/units.h"
+
+static bool has_times(const Side *side)
+{
+    array_each (const Analysis *, launch, side->launches)
+        array_each (const SizeSummary, size, (*launch)->sizes)
+            if (size->mean_ns > 0)
+                return true;
+    return false;
+}
+
+static Basis choose_basis(const Side sides[SIDES])
+{
+    if (side_run(&sides[BEFORE])->source == SOURCE_P2PBENCH &&
+        side_run(&sides[AFTER])->source == SOURCE_P2PBENCH)
+        return BASIS_TRIMMED_MEAN;
+    return has_times(&sides[BEFORE]) && has_times(&sides[AFTER]) ? BASIS_MEAN : BASIS_BANDWIDTH;
+}
+
+static double trimmed_mean(Reals *times)
+{
+    reals_sort(times);
+    size_t kept = times->count - (size_t)(TRIMMED_SHARE * (double)times->count);
+    double sum = 0;
+    for (size_t i = 0; i < kept; i++)
+        sum += times->items[i];
+    return kept ? sum / (double)kept : NAN;
+}
+
+/* The measured times of each of the analysis's sizes. */
+static Reals *sort_trials_by_size(const Analysis *analysis)
+{
+    Reals *times = allocate(analysis->sizes.count, sizeof *times);
+    array_each (const Trial, trial, analysis->run->trials) {
+        const SizeSummary *size = sizes_find(&analysis->sizes, trial->bytes);
+        if (size && trial_is_measured(trial))
+            array_push(times[size - analysis->sizes.items], (double)trial->time_ns);
+    }
+    return times;
+}
+
+static Outcome outcome_of(const SizeSummary *size, Reals *times, Basis basis)
+{
+    /* A megabyte a second is a byte in 1000 ns. */
+    double mean_ns = basis == BASIS_BANDWIDTH ? 1000 * (double)size->bytes / size->bandwidth_mb_s
+                                              : size->mean_ns;
+    return (Outcome){basis == BASIS_TRIMMED_MEAN ? trimmed_mean(times) : mean_ns, mean_ns,
+                     size->trials, size->stalls};
+}
+
+static int compare_bytes(const void *bytes, const void *size)
+{
+    return ORDER_OF(*(const int64_t *)bytes, ((const SizeChange *)size)->bytes);
+}
+
+static void add_launch(Comparison *comparison, int side, const Analysis *analysis)
+{
+    const SizeChanges *changes = &comparison->sizes;
+    Reals *times = sort_trials_by_size(analysis);
+    for (size_t i = 0; i < analysis->sizes.count; i++) {
+        const SizeSummary *size = &analysis->sizes.items[i];
+        SizeChange *change =
+            bsearch(&size->bytes, changes->items, changes->count, sizeof *change, compare_bytes);
+        Outcome outcome = outcome_of(size, &times[i], comparison->basis);
+        /* A log rounds small figures to 0.00, which gives no ratio. */
+        if (change && isnormal(outcome.time_ns))
+            array_push(change->outcomes[side], outcome);
+        array_free(times[i]);
+    }
+    free(times);
+}
+
+static void list_sizes(Comparison *comparison)
+{
+    Integers all = {0};
+    for (int side = 0; side < SIDES; side++)
+        array_each (const Analysis *, launch, comparison->sides[side].launches)
+            array_each (const SizeSummary, size, (*launch)->sizes)
+                array_push(all, size->bytes);
+    integers_make_set(&all);
+    array_each (const int64_t, bytes, all)
+        array_push(comparison->sizes, (SizeChange){.bytes = *bytes});
+    array_free(all);
+}
+
+static void keep_common_sizes(Comparison *comparison)
+{
+    SizeChanges common = {0}, others = {0};
+    Integers left_out = {0};
+    array_each (const SizeChange, size, comparison->sizes) {
+        if (size->outcomes[BEFORE].count > 0 && size->outcomes[AFTER].count > 0) {
+            array_push(common, *size);
+        } else {
+            array_push(others, *size);
+            array_push(left_out, size->bytes);
+        }
+    }
+    if (left_out.count > 0)
+        array_push(comparison->warnings,
+                   text_format("The sides have different sizes. Left out for want of a figure on "
+                               "both: %s.",
+                               format_sizes(&left_out).text));
+    array_free(left_out);
+    size_changes_free(&others);
+    array_free(comparison->sizes);
+    comparison->sizes = common;
+}
+
+static void warn_of_different_work(Comparison *comparison)
+{
+    const Run *before = side_run(&comparison->sides[BEFORE]);
+    const Run *after = side_run(&comparison->sides[AFTER]);
+    char *first = setup_outline(before), *second = setup_outline(after);
+    if (!same_work(before, after))
+        array_push(comparison->warnings,
+                   text_format("The sides did different work, so a ratio does not say which set-up "
+                               "is better: %s, against %s.",
+                               first,
+                               text_equal(first, second) ? "one with other messages" : second));
+    if (before->source != after->source)
+        array_push(comparison->warnings,
+                   text_copy("The sides come from different tools, which need not time the same "
+                             "work: check buffers, windows and what a size means."));
+    free(first);
+    free(second);
+}
+
+static void warn_of_incomplete_runs(const Side *side, Texts *warnings)
+{
+    int64_t incomplete = 0;
+    array_each (const Analysis *, launch, side->launches)
+        incomplete += !(*launch)->run->complete;
+    if (incomplete > 0)
+        array_push(*warnings,
+                   text_format("%s has %s; each counts with the sizes that it reached.",
+                               side->set->path, format_count(incomplete, "incomplete run").text));
+}
+
+static bool explain_no_overlap(const Side sides[SIDES], Error *error)
+{
+    char *first = setup_outline(side_run(&sides[BEFORE]));
+    char *second = setup_outline(side_run(&sides[AFTER]));
+    error_set(error, STATUS_BAD_INPUT,
+              "nothing to compare: %s (%s) and %s (%s) did different work, and have no size with a "
+              "time, or a bandwidth, in common",
+              sides[BEFORE].set->path, first, sides[AFTER].set->path, second);
+    free(first);
+    free(second);
+    return false;
+}
+
+bool compare_sets(const RunSet *before, const RunSet *after, double threshold,
+                  Comparison *comparison, Error *error)
+{
+    *comparison = (Comparison){.threshold = threshold};
+    Side *sides = comparison->sides;
+    sides_choose(before, after, sides, &comparison->warnings);
+    warn_of_different_work(comparison);
+    comparison->settings = sides_contrast(sides, &comparison->warnings);
+    comparison->basis = choose_basis(sides);
+
+    list_sizes(comparison);
+    for (int side = 0; side < SIDES; side++) {
+        warn_of_incomplete_runs(&sides[side], &comparison->warnings);
+        array_each (const Analysis *, launch, sides[side].launches)
+            add_launch(comparison, side, *launch);
+    }
+    keep_common_sizes(comparison);
+    judge_sizes(&comparison->sizes, threshold);
+    return comparison->sizes.count > 0 || explain_no_overlap(sides, error);
+}
+
+void comparison_free(Comparison *comparison)
+{
+    for (int side = 0; side < SIDES; side++)
+        array_free(comparison->sides[side].launches);
+    size_changes_free(&comparison->sizes);
+    setting_changes_free(&comparison->settings);
+    texts_free(&comparison->warnings);
+}
+
+Integers comparison_sizes(const Comparison *comparison, Verdict verdict)
+{
+    Integers sizes = {0};
+    array_each (const SizeChange, size, comparison->sizes)
+        if (size->verdict == verdict)
+            array_push(sizes, size->bytes);
+    return sizes;
+}

@@ -1,0 +1,32 @@
+/* Did it get better? Two sets of launches in, a verdict for each size out. */
+#ifndef P2PBENCH_ANALYSIS_COMPARE_COMPARE_H
+#define P2PBENCH_ANALYSIS_COMPARE_COMPARE_H
+
+#include "analysis/compare/sides.h"
+
+/* The share of a launch's trials, the slowest, that its time leaves out. A median would hide
+ * stalls in 40 % of them, and one freeze of the host would swamp a mean. */
+#define TRIMMED_SHARE 0.05
+
+/* What stands for a launch's time at one size: the best that both sides have. */
+typedef enum { BASIS_TRIMMED_MEAN, BASIS_MEAN, BASIS_BANDWIDTH } Basis;
+
+typedef struct {
+    Side sides[SIDES];
+    Basis basis;
+    double threshold;  /* 0.05 for 5 % */
+    SizeChanges sizes; /* those that both sides have, ascending */
+    SettingChanges settings;
+    Texts warnings; /* sentences */
+} Comparison;
+
+/* The sets must outlive the comparison. Refuses sets that have no size in common. Free the
+ * comparison either way. */
+bool compare_sets(const RunSet *before, const RunSet *after, double threshold,
+                  Comparison *comparison, Error *error);
+void comparison_free(Comparison *comparison);
+
+/* The sizes that got one verdict. The caller frees the array. */
+Integers comparison_sizes(const Comparison *comparison, Verdict verdict);
+
+#endif

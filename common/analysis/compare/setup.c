@@ -1,0 +1,164 @@
+#include "analysis/compare/setup.h"
+
+#include <limits.h>
+
+#include "base/units.h"
+
+/* Options that name things or choose output. */
+static const char *const incidental_options[] = {"seed",   "label",   "output", "graph",
+                                                 "format", "fail-on", NULL};
+
+/* Options that say how much to measure, and leave a trial as it is. */
+static const char *const sampling_options[] = {"sizes",  "trials", "warmup",
+                                               "passes", "order",  NULL};
+
+static const char *tool_name(RunSource source)
+{
+    return source == SOURCE_OSU ? "OSU" : source == SOURCE_NCCL_TESTS ? "nccl-tests" : "p2pbench";
+}
+
+typedef struct {
+    int64_t least, most;
+} Span;
+
+#define EMPTY_SPAN ((Span){INT64_MAX, 0})
+
+static Span span_with(Span span, int64_t value)
+{
+    return (Span){MIN_OF(span.least, value), MAX_OF(span.most, value)};
+}
+
+static void set_span(Settings *setup, const char *name, Span span)
+{
+    if (span.most > 0)
+        settings_set(
+            setup, name,
+            span.least == span.most
+                ? phrase("%lld", (long long)span.most).text
+                : phrase("%lld to %lld", (long long)span.least, (long long)span.most).text);
+}
+
+/* Of a list such as "0-3,8". */
+static int64_t count_members(const char *list)
+{
+    int64_t count = 0;
+    for (char *end; *list; list = end + (*end != '\0')) {
+        long first = strtol(list, &end, 10);
+        long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+        if (end > list && first >= 0 && first <= last && last < INT_MAX)
+            count += last - first + 1;
+    }
+    return count;
+}
+
+static void add_hosts(Settings *setup, const Run *run)
+{
+    int *ranks_on = allocate(run->hosts.count, sizeof *ranks_on);
+    size_t blocks = 0;
+    for (int rank = 0; rank < run->ranks; rank++) {
+        ranks_on[run_host_of(run, rank)]++;
+        blocks += rank == 0 || run_host_of(run, rank) != run_host_of(run, rank - 1);
+    }
+    Span span = EMPTY_SPAN;
+    for (size_t host = 0; host < run->hosts.count; host++)
+        span = span_with(span, ranks_on[host]);
+    free(ranks_on);
+    set_span(setup, "ranks per host", span);
+    settings_set(setup, "rank order", blocks > run->hosts.count ? "interleaved" : "host by host");
+}
+
+/* Counts, not numbers: a scheduler hands out other CPUs with every job. */
+static void add_binding(Settings *setup, const Run *run)
+{
+    Span cpus = EMPTY_SPAN, nodes = EMPTY_SPAN, memory = EMPTY_SPAN;
+    array_each (const RankInfo, rank, run->rank_info) {
+        cpus = span_with(cpus, count_members(rank->placement.cpus));
+        nodes = span_with(nodes, count_members(rank->placement.numa_nodes));
+        memory = span_with(memory, count_members(rank->placement.memory_nodes));
+    }
+    set_span(setup, "CPUs per rank", cpus);
+    set_span(setup, "NUMA nodes per rank", nodes);
+    set_span(setup, "bound memory nodes per rank", memory);
+    if (*run->rank_info.items[0].placement.gpu_name)
+        settings_set(setup, "gpu", run->rank_info.items[0].placement.gpu_name);
+}
+
+static void add_all(Settings *setup, const Settings *settings)
+{
+    array_each (const Setting, setting, *settings)
+        if (text_position(incidental_options, setting->name) < 0)
+            settings_set(setup, setting->name, setting->value);
+}
+
+Settings setup_of(const Run *run)
+{
+    Settings setup = {0};
+    settings_set(&setup, "benchmark", run->benchmark);
+    settings_set(&setup, "tool", tool_name(run->source));
+    if (run->version)
+        settings_set(&setup, "tool version", run->version);
+    set_span(&setup, "ranks", span_with(EMPTY_SPAN, run->ranks));
+    set_span(&setup, "hosts", span_with(EMPTY_SPAN, (int64_t)run->hosts.count));
+    if (run->rank_info.count > 0) {
+        add_hosts(&setup, run);
+        add_binding(&setup, run);
+    }
+    add_all(&setup, &run->libraries);
+    if (run->ucx_lanes)
+        settings_set(&setup, "UCX lanes", run->ucx_lanes);
+    add_all(&setup, &run->options);
+    add_all(&setup, &run->environment);
+    return setup;
+}
+
+char *setup_outline(const Run *run)
+{
+    char *text = text_copy(run->benchmark);
+    if (run->source != SOURCE_P2PBENCH)
+        text_append(&text, " (%s log)", tool_name(run->source));
+    if (run->ranks > 0)
+        text_append(&text, ", %s", format_count(run->ranks, "rank").text);
+    if (run->hosts.count > 0)
+        text_append(&text, " on %s", format_count((int64_t)run->hosts.count, "host").text);
+    return text;
+}
+
+static Phrase work_key(const Workload *work)
+{
+    return phrase("%.12g %.12g %.12g %d %d %d", work->swept_messages, work->fixed_messages,
+                  work->fixed_bytes, work->size_divisor, work->round_trip, work->by_pair);
+}
+
+char *setup_identity(const Run *run)
+{
+    char *text = setup_outline(run);
+    text_append(&text, "\n%s %.12g", work_key(&run->work).text, run->work.within_host_messages);
+    array_each (const Setting, option, run->options)
+        if (text_position(incidental_options, option->name) < 0 &&
+            text_position(sampling_options, option->name) < 0)
+            text_append(&text, "\n%s=%s", option->name, option->value);
+    return text;
+}
+
+/* What only one of the two states cannot be held against them. */
+static bool agree_on_messages(const Run *first, const Run *second)
+{
+    static const char *const options[] = {"messages", "remote", "grid", "graph-checksum",
+                                          "operation"};
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const char *one = settings_get(&first->options, options[i]);
+        const char *other = settings_get(&second->options, options[i]);
+        if (one && other && !text_equal(one, other))
+            return false;
+    }
+    return true;
+}
+
+bool same_work(const Run *first, const Run *second)
+{
+    bool both_ours = first->source == SOURCE_P2PBENCH && second->source == SOURCE_P2PBENCH;
+    return text_equal(first->benchmark, second->benchmark) &&
+           (first->ranks == second->ranks || first->ranks == 0 || second->ranks == 0) &&
+           (!both_ours || text_equal(work_key(&first->work).text, work_key(&second->work).text)) &&
+           agree_on_messages(first, second);
+}

@@ -1,0 +1,59 @@
+/* Whether a size got slower, judged from one time for each launch. Trials of one launch share its
+ * placement, its memory and its minute, so their number says nothing about the next launch. */
+#ifndef P2PBENCH_ANALYSIS_COMPARE_VERDICTS_H
+#define P2PBENCH_ANALYSIS_COMPARE_VERDICTS_H
+
+#include <stdbool.h>
+
+#include "analysis/statistics.h"
+
+/* On each side. Two launches give a spread, but not one to rely on. */
+#define MIN_LAUNCHES 3
+#define MAX_LAUNCHES_ADVISED 1000
+
+/* The chance that any interval of a comparison misses the truth. */
+#define COMPARISON_RISK 0.05
+
+enum { BEFORE, AFTER, SIDES };
+
+typedef enum {
+    VERDICT_INCONCLUSIVE,
+    VERDICT_SAME,
+    VERDICT_FASTER,
+    VERDICT_SLOWER,
+    VERDICT_KINDS
+} Verdict;
+
+/* What one launch gave at one size. */
+typedef struct {
+    double time_ns;        /* positive; it may leave out rare outliers */
+    double mean_ns;        /* positive; it leaves out nothing */
+    double trials, stalls; /* stalls is NAN for a log */
+} Outcome;
+
+typedef ARRAY(Outcome) Outcomes;
+
+typedef struct {
+    int64_t bytes;
+    Outcomes outcomes[SIDES]; /* at least one on each side */
+
+    /* What judge_sizes adds. */
+    double time_ns[SIDES];    /* geometric means over the launches */
+    double ratio;             /* after over before */
+    Interval interval;        /* of the ratio; NAN with too few launches */
+    double stall_rate[SIDES]; /* the share of trials, averaged over launches; NAN for a log */
+    Verdict verdict;
+    bool by_stalls;      /* the stall rate gave the verdict, where the time alone would not have */
+    int launches_needed; /* on each side, if inconclusive; 0 if otherwise, or if no number will do
+                          */
+} SizeChange;
+
+typedef ARRAY(SizeChange) SizeChanges;
+
+/* `threshold` is the smallest change that matters: 0.05 for 5 %. */
+void judge_sizes(SizeChanges *sizes, double threshold);
+
+const char *verdict_name(Verdict verdict);
+void size_changes_free(SizeChanges *sizes);
+
+#endif

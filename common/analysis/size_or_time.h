@@ -1,0 +1,12 @@
+/* Size or time? Shuffled passes tell a bad size from a bad minute. */
+#ifndef P2PBENCH_ANALYSIS_SIZE_OR_TIME_H
+#define P2PBENCH_ANALYSIS_SIZE_OR_TIME_H
+
+#include "analysis/sizes.h"
+
+typedef enum { FOLLOWS_UNKNOWN, FOLLOWS_SIZE, FOLLOWS_TIME, FOLLOWS_NEITHER } Follows;
+
+/* Unknown without stalls, or with only one size or pass. */
+Follows stalls_follow(const Run *run, const SizeSummaries *sizes);
+
+#endif

@@ -1,0 +1,21 @@
+/* A host's account of a hang, in a few lines. */
+#ifndef P2PBENCH_LAUNCH_HANG_REPORT_H
+#define P2PBENCH_LAUNCH_HANG_REPORT_H
+
+#include "base/text.h"
+#include "launch/rank_state.h"
+#include "plan/layout.h"
+
+typedef struct {
+    int rank;
+    bool stopped; /* its watchdog has no heartbeat */
+    Phase phase;
+    int awaited;
+    int64_t bytes, trial;
+} RankSnapshot;
+
+/* Reorders the snapshots, which are all of one host. */
+char *hang_report(RankSnapshot *ranks, size_t count, const Layout *layout, const Texts *host_names,
+                  int64_t idle_ns);
+
+#endif

@@ -1,0 +1,28 @@
+/* The ranks of one launch. Every function that takes a Job is collective unless it only reads. */
+#ifndef P2PBENCH_LAUNCH_JOB_H
+#define P2PBENCH_LAUNCH_JOB_H
+
+#include "plan/graph.h"
+#include "plan/layout.h"
+
+typedef struct Job Job;
+
+/* Starts and ends MPI. Unless the timeout is 0, a hang in either ends the job with status 4. */
+Job *job_start(int64_t timeout_ns);
+void job_end(Job *job);
+
+int job_rank(const Job *job);
+const Layout *job_layout(const Job *job);
+
+/* True if every rank says `ok`. Otherwise every rank gets the error of the lowest that failed. */
+bool job_agree(const Job *job, bool ok, Error *error);
+
+/* From rank 0 to all. */
+void job_broadcast(const Job *job, void *data, size_t bytes);
+void job_broadcast_integers(const Job *job, Integers *integers);
+
+/* Rank 0 starts with the whole graph. Each rank ends with its totals and the edges that touch it.
+ */
+void job_share_graph(const Job *job, Graph *graph);
+
+#endif

@@ -1,0 +1,33 @@
+/* Turns readings of the counters into intervals. Reading takes tens of microseconds, so it happens
+ * between batches, and within one only straight after a slow trial. */
+#ifndef P2PBENCH_LAUNCH_SAMPLER_H
+#define P2PBENCH_LAUNCH_SAMPLER_H
+
+#include "launch/control.h"
+#include "probes/counters.h"
+
+typedef struct {
+    Counters counters;
+    int64_t values[COUNTER_KINDS];
+    int64_t read_ns, searched_ns;
+    ARRAY(CounterInterval) intervals; /* not yet saved; on the local clock */
+    bool last_is_quiet;
+    const Job *job;
+} Sampler;
+
+typedef enum {
+    SAMPLE_QUIET = 1 << 0, /* nobody had a slow trial: join the last interval if it was quiet too */
+    SAMPLE_NEW_SOCKETS = 1 << 1, /* connections may have been opened */
+    SAMPLE_DOZED = 1 << 2,       /* the rank slept on purpose, so its own times mean nothing */
+} SampleFlags;
+
+void sampler_open(Sampler *sampler, const Job *job);
+void sampler_close(Sampler *sampler);
+
+/* Ends an interval and starts the next. */
+void sampler_sample(Sampler *sampler, unsigned flags);
+
+/* Starts an interval afresh, leaving out what happened since the last one. */
+void sampler_skip(Sampler *sampler);
+
+#endif

@@ -1,0 +1,60 @@
+#include "plan/plan.h"
+
+void plan_reset(Plan *plan)
+{
+    plan->operations.count = plan->steps.count = 0;
+    plan->role = ROLE_EQUAL;
+    plan->pair = NO_PAIR;
+    plan->root = NO_RANK;
+}
+
+void plan_free(Plan *plan)
+{
+    array_free(plan->operations);
+    array_free(plan->steps);
+}
+
+void plan_begin_step(Plan *plan, CallStyle style)
+{
+    array_push(plan->steps, style);
+}
+
+void plan_add(Plan *plan, Operation operation, int times)
+{
+    operation.step = (int)plan->steps.count - 1;
+    for (int i = 0; i < times; i++)
+        array_push(plan->operations, operation);
+}
+
+void plan_send(Plan *plan, int peer, int times)
+{
+    plan_add(plan, (Operation){.kind = OP_SEND, .peer = peer, .bytes = SWEPT_SIZE}, times);
+}
+
+void plan_receive(Plan *plan, int peer, int times)
+{
+    plan_add(plan, (Operation){.kind = OP_RECEIVE, .peer = peer, .bytes = SWEPT_SIZE}, times);
+}
+
+void plan_ping_pong(Plan *plan, RankPair pair, int rank, int messages)
+{
+    if (rank == pair.first) {
+        plan_begin_step(plan, BLOCKING);
+        plan_send(plan, pair.second, messages);
+        plan_begin_step(plan, BLOCKING);
+        plan_receive(plan, pair.second, messages);
+        plan->role = ROLE_LEADS;
+    } else if (rank == pair.second) {
+        plan_begin_step(plan, BLOCKING);
+        plan_receive(plan, pair.first, messages);
+        plan_begin_step(plan, BLOCKING);
+        plan_send(plan, pair.first, messages);
+        plan->role = ROLE_FOLLOWS;
+    }
+}
+
+void plan_collective(Plan *plan, OperationKind kind, int times)
+{
+    plan_begin_step(plan, BLOCKING);
+    plan_add(plan, (Operation){.kind = kind, .peer = NO_RANK, .bytes = SWEPT_SIZE}, times);
+}

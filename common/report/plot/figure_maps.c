@@ -1,0 +1,115 @@
+/* The heat maps: of single messages, and of the pair matrix. */
+#include <inttypes.h>
+
+#include "report/plot/figures.h"
+#include "report/plot/gnuplot.h"
+
+enum { LABEL_BYTES = 26 };
+
+/* Colours stretched over a narrower range would make noise look like a fault. */
+#define NARROWEST_RATIO 2
+
+static void write_labels(FILE *table, const HeatMap *map)
+{
+    for (size_t group = 0; group < map->group_count; group++) {
+        const RankGroup *ranks = &map->groups[group];
+        bool new_host = !map->whole_hosts && group > 0 && ranks[-1].first_host != ranks->first_host;
+        char *label = heat_map_label(map, group);
+        fprintf(table, "%s\t%zu\t%zu\t0\tNaN\tNaN\t", new_host ? "next-host" : "label", group,
+                group);
+        gnuplot_write_text(table, label, LABEL_BYTES);
+        fputc('\n', table);
+        free(label);
+    }
+}
+
+/* Widens the two intervals by the cells' means and maxima. */
+static void write_cells(FILE *table, const HeatMap *map, Interval *means, Interval *maxima)
+{
+    size_t groups = map->group_count;
+    for (size_t i = 0; i < groups * groups; i++) {
+        const Cell *cell = &map->cells[i];
+        if (cell->count == 0)
+            continue;
+        double mean_ns = fmax(cell->total_ns / (double)cell->count, 1);
+        double max_ns = fmax(cell->max_ns, 1);
+        fprintf(table, "%s\t%zu\t%zu\t%" PRId64 "\t%.10g\t%.10g\t-\n", cell->slow ? "slow" : "cell",
+                i / groups, i % groups, cell->count, mean_ns, max_ns);
+        interval_cover(means, mean_ns);
+        interval_cover(maxima, max_ns);
+    }
+}
+
+/* False if the map is empty. */
+static bool write_map(Sheet sheet, const HeatMap *map, bool by_maximum)
+{
+    Interval means = NO_VALUES, maxima = NO_VALUES;
+    fprintf(sheet.table, "kind\trow\tcolumn\tcount\tmean_ns\tmax_ns\tlabel\n");
+    write_labels(sheet.table, map);
+    write_cells(sheet.table, map, &means, &maxima);
+    Interval times = by_maximum ? maxima : means;
+    interval_cover(&times, NARROWEST_RATIO * times.low);
+    Axis colours = axis_logarithmic(times, format_duration);
+    axis_write(sheet.settings, "cb", &colours);
+    fprintf(sheet.settings, "groups = %zu\nunit = '%s'\n", map->group_count,
+            map->whole_hosts ? "host" : "rank");
+    return !isnan(times.low);
+}
+
+char *write_heat_map_figure(const Subject *subject, Sheet sheet)
+{
+    const Traced *traced = &subject->traced;
+    if (!traced->analysis || !write_map(sheet, &traced->heat_map, false))
+        return NULL;
+    return text_format("The mean time of the traced messages of %s. A dark row is a slow sender, a "
+                       "dark column a slow receiver, and a dark block a slow way between hosts. "
+                       "Blank cells had no messages.",
+                       traced->analysis->run->path);
+}
+
+/* Of all runs and sizes, the pair that stands out most; one that was judged slow comes first. */
+static const PairTime *find_worst_pair(const PlotSides *sides, const Analysis **owner)
+{
+    const PairTime *worst = NULL;
+    array_each (const PlotSide, side, *sides) {
+        array_each (const Analysis, analysis, side->analyses) {
+            array_each (const PairTime, pair, analysis->pairs) {
+                if (worst && (pair->slow == worst->slow ? pair->ratio < worst->ratio : worst->slow))
+                    continue;
+                worst = pair;
+                *owner = analysis;
+            }
+        }
+    }
+    return worst;
+}
+
+static HeatMap map_pairs(const Analysis *analysis, int64_t bytes)
+{
+    HeatMap map = heat_map_create(analysis->run, analysis->run->hosts.count > 1);
+    array_each (const PairTime, time, analysis->pairs) {
+        if (time->bytes != bytes)
+            continue;
+        RankPair pair = time->pair;
+        heat_map_add(&map, pair.first, pair.second, time->median_ns)->slow |= time->slow;
+        heat_map_add(&map, pair.second, pair.first, time->median_ns)->slow |= time->slow;
+    }
+    return map;
+}
+
+char *write_pairs_figure(const Subject *subject, Sheet sheet)
+{
+    const Analysis *analysis = NULL;
+    const PairTime *worst = find_worst_pair(&subject->sides, &analysis);
+    if (!worst)
+        return NULL;
+    HeatMap map = map_pairs(analysis, worst->bytes);
+    write_map(sheet, &map, true);
+    heat_map_free(&map);
+    fprintf(sheet.settings, "size = '%s'\n", format_bytes(worst->bytes).text);
+    return text_format("Each pair's median time in %s at %s, where a pair stands out most. A cell "
+                       "of several pairs shows the slowest. A dark row and column are a slow host, "
+                       "and a lone dark cell is a slow link.%s",
+                       analysis->run->path, format_bytes(worst->bytes).text,
+                       worst->slow ? " Crosses mark the pairs that the findings call slow." : "");
+}

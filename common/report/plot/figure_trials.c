@@ -1,0 +1,153 @@
+/* The two figures that show every trial. */
+#include "report/plot/figures.h"
+#include "report/plot/scatter.h"
+
+/* A clock too coarse for a trial gives zero, which a logarithmic axis would lose. */
+static double trial_time(const Trial *trial)
+{
+    return (double)MAX_OF(trial->time_ns, 1);
+}
+
+static Mark trial_mark(const Analysis *analysis, const Trial *trial)
+{
+    if (trial->warmup)
+        return MARK_WARMUP;
+    return trial_stalled(&analysis->sizes, trial) ? MARK_STALL : MARK_TRIAL;
+}
+
+/* The median of all trials would jump between the two modes from one size to the next. */
+static double line_time(const SizeSummary *size)
+{
+    return size->stalls > 0 ? size->ordinary_ns : size_typical_ns(size);
+}
+
+static void cover_trials(Interval *times, const Run *run, bool with_warmup)
+{
+    array_each (const Trial, trial, run->trials)
+        if (trial->experiment == MAIN_EXPERIMENT && (with_warmup || !trial->warmup))
+            interval_cover(times, trial_time(trial));
+}
+
+/* Within a size's slot each side has a strip, which a run's trials cross in the order run. */
+static void add_trials_by_size(Scatter *scatter, const Subject *subject, size_t side,
+                               const Analysis *analysis)
+{
+    double *seen = allocate(analysis->sizes.count, sizeof(double));
+    array_each (const Trial, trial, analysis->run->trials) {
+        const SizeSummary *size = sizes_find(&analysis->sizes, trial->bytes);
+        if (!size || !trial_is_measured(trial))
+            continue;
+        double progress = (seen[size - analysis->sizes.items]++ + 0.5) / size->trials;
+        double across = ((double)side + 0.1 + 0.8 * progress) / (double)subject->sides.count;
+        double x = size_axis_place(&subject->sizes, trial->bytes, across);
+        scatter_add(scatter,
+                    (Point){trial_mark(analysis, trial), trial->bytes, x, trial_time(trial)});
+    }
+    free(seen);
+}
+
+static void write_time_line(FILE *table, const Subject *subject, size_t side,
+                            const Analysis *analysis)
+{
+    const char *kind = analysis->run->source == SOURCE_P2PBENCH ? "median" : "logged";
+    array_each (const SizeSummary, size, analysis->sizes)
+        write_point(table, side, kind, size->bytes,
+                    size_axis_place(&subject->sizes, size->bytes, 0.5), line_time(size));
+    if (analysis->sizes.count > 0)
+        fputc('\n', table);
+}
+
+static void write_side_by_size(FILE *table, const Subject *subject, size_t side, const Axis *times)
+{
+    Scatter scatter = scatter_create(&subject->sizes.axis, times);
+    array_each (const Analysis, analysis, subject->sides.items[side].analyses) {
+        add_trials_by_size(&scatter, subject, side, analysis);
+        write_time_line(table, subject, side, analysis);
+    }
+    scatter_write(&scatter, table, side, subject->sides.count);
+    scatter_free(&scatter);
+}
+
+static void cover_side(Interval *times, const PlotSide *side)
+{
+    array_each (const Analysis, analysis, side->analyses) {
+        cover_trials(times, analysis->run, false);
+        array_each (const SizeSummary, size, analysis->sizes)
+            interval_cover(times, line_time(size));
+    }
+}
+
+char *write_time_figure(const Subject *subject, Sheet sheet)
+{
+    Interval times = NO_VALUES;
+    int64_t trials = 0;
+    for (size_t side = 0; side < subject->sides.count; side++) {
+        trials += subject->sides.items[side].trials;
+        cover_side(&times, &subject->sides.items[side]);
+    }
+    if (isnan(times.low))
+        return NULL;
+    Axis y = axis_logarithmic(times, format_duration);
+    size_axis_write(sheet.settings, &subject->sizes);
+    axis_write(sheet.settings, "y", &y);
+    write_point_header(sheet.table, "time_ns");
+    for (size_t side = 0; side < subject->sides.count; side++)
+        write_side_by_size(sheet.table, subject, side, &y);
+    return text_copy(trials ? "Each mark is a trial. The trials of one size are spread sideways in "
+                              "the order run. A line joins each run's medians of the trials that "
+                              "did not stall."
+                            : "A log has no trials, so each line joins the times of one table.");
+}
+
+static int64_t count_rows(const PlotSide *side)
+{
+    int64_t rows = 0;
+    array_each (const Analysis, analysis, side->analyses)
+        array_each (const Trial, trial, analysis->run->trials)
+            rows += trial->experiment == MAIN_EXPERIMENT;
+    return rows;
+}
+
+static void write_side_in_order(FILE *table, const PlotSides *sides, size_t side, const Axis *x,
+                                const Axis *y)
+{
+    Scatter scatter = scatter_create(x, y);
+    double place = 0;
+    array_each (const Analysis, analysis, sides->items[side].analyses) {
+        if (place > 0)
+            write_point(table, side, "next-run", 0, place + 0.5, y->low);
+        array_each (const Trial, trial, analysis->run->trials)
+            if (trial->experiment == MAIN_EXPERIMENT)
+                scatter_add(&scatter, (Point){trial_mark(analysis, trial), trial->bytes, ++place,
+                                              trial_time(trial)});
+    }
+    scatter_write(&scatter, table, side, sides->count);
+    scatter_free(&scatter);
+}
+
+static Phrase label_whole_number(double value)
+{
+    return value == floor(value) ? label_number(value) : phrase("%s", "");
+}
+
+char *write_order_figure(const Subject *subject, Sheet sheet)
+{
+    Interval times = NO_VALUES;
+    int64_t rows = 0;
+    array_each (const PlotSide, side, subject->sides) {
+        rows = MAX_OF(rows, count_rows(side));
+        array_each (const Analysis, analysis, side->analyses)
+            cover_trials(&times, analysis->run, true);
+    }
+    if (rows == 0)
+        return NULL;
+    Axis x = axis_from_zero((double)rows, label_whole_number);
+    Axis y = axis_logarithmic(times, format_duration);
+    axis_write(sheet.settings, "x", &x);
+    axis_write(sheet.settings, "y", &y);
+    write_point_header(sheet.table, "time_ns");
+    for (size_t side = 0; side < subject->sides.count; side++)
+        write_side_in_order(sheet.table, &subject->sides, side, &x, &y);
+    return text_copy("The trials of all sizes, one run after another. Stalls that gather here, and "
+                     "not at one size, point to a bad stretch of time.");
+}

@@ -1,0 +1,28 @@
+/* Each figure's table and settings, which its script in plots/ turns into a picture. */
+#ifndef P2PBENCH_REPORT_PLOT_FIGURES_H
+#define P2PBENCH_REPORT_PLOT_FIGURES_H
+
+#include "report/plot/axis.h"
+#include "report/plot/traced.h"
+
+typedef struct {
+    PlotSides sides;
+    SizeAxis sizes;
+    Traced traced;
+} Subject;
+
+typedef struct {
+    FILE *table;
+    FILE *settings; /* gnuplot commands. Text from a run never goes here, only into the table. */
+} Sheet;
+
+/* Returns the caption, or NULL if the runs hold nothing for this figure. */
+typedef char *FigureWriter(const Subject *subject, Sheet sheet);
+
+FigureWriter write_time_figure, write_order_figure;
+FigureWriter write_bandwidth_figure, write_variance_figure, write_runs_figure;
+FigureWriter write_histogram_figure, write_cdf_figure;
+FigureWriter write_heat_map_figure, write_pairs_figure;
+FigureWriter write_timeline_figure;
+
+#endif

@@ -1,0 +1,19 @@
+/* Any text, and any SVG file, as a piece of a web page that needs no other file. */
+#ifndef P2PBENCH_REPORT_PLOT_HTML_H
+#define P2PBENCH_REPORT_PLOT_HTML_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Fit for an element's content and for an attribute in double quotes. */
+void html_text(FILE *out, const char *text);
+
+/* <TAG>text</TAG> */
+void html_element(FILE *out, const char *tag, const char *text);
+
+/* An <img> that holds the file. Unlike inline SVG, it shares no ids with other pictures, and
+ * nothing in it can act on the page. */
+bool html_picture(FILE *out, const char *svg_path, const char *description, Error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* All that `p2pbench plot` writes. docs/plots.md lists the files. */
+#ifndef P2PBENCH_REPORT_PLOT_PLOTS_H
+#define P2PBENCH_REPORT_PLOT_PLOTS_H
+
+#include "analysis/analysis.h"
+
+/* Fills the folder, which it creates, and removes what an earlier call drew there. Appends a line
+ * for the user on each result to `written`. Reads at most one run's messages, once. */
+bool plots_write(const RunSet *sets, size_t count, const char *folder, bool png, Texts *written,
+                 Error *error);
+
+#endif

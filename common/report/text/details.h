@@ -1,0 +1,18 @@
+/* The parts of --format table that only some runs have. Each prints nothing for the others. */
+#ifndef P2PBENCH_REPORT_TEXT_DETAILS_H
+#define P2PBENCH_REPORT_TEXT_DETAILS_H
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+void print_load(FILE *out, const Analysis *analysis);
+void print_pairs(FILE *out, const Analysis *analysis);
+void print_messages(FILE *out, const Analysis *analysis);
+void print_isolation(FILE *out, const Analysis *analysis);
+
+/* The size at which each rank's load is worth reporting, or -1: only replay's is uneven by nature.
+ */
+int64_t size_for_load(const Analysis *analysis);
+
+#endif

@@ -1,0 +1,263 @@
+/* --format json. docs/formats.md lists the keys. */
+#include <math.h>
+
+#include "analysis/load.h"
+#include "report/text/details.h"
+#include "report/text/results.h"
+#include "report/words.h"
+#include "store/json.h"
+
+static void put_integer(json_object *object, const char *key, int64_t value)
+{
+    json_put(object, key, json_object_new_int64(value));
+}
+
+static void put_microseconds(json_object *object, const char *key, double time_ns)
+{
+    json_put(object, key, json_real(time_ns / 1e3));
+}
+
+static void put_count(json_object *object, const char *key, double count)
+{
+    json_put(object, key, fabs(count) < 1e18 ? json_object_new_int64((int64_t)count) : NULL);
+}
+
+static json_object *put_object(json_object *parent, const char *key)
+{
+    json_object *object = json_object_new_object();
+    json_put(parent, key, object);
+    return object;
+}
+
+static json_object *put_array(json_object *parent, const char *key)
+{
+    json_object *array = json_object_new_array();
+    json_put(parent, key, array);
+    return array;
+}
+
+static json_object *append_object(json_object *array)
+{
+    json_object *object = json_object_new_object();
+    json_object_array_add(array, object);
+    return object;
+}
+
+static void put_rank(json_object *object, const char *key, const char *host_key, const Run *run,
+                     int rank)
+{
+    put_integer(object, key, rank);
+    json_put(object, host_key, json_text(run_host_name(run, rank)));
+}
+
+static void fill_size(json_object *object, const SizeSummary *size)
+{
+    put_integer(object, "bytes", size->bytes);
+    put_count(object, "trials", size->trials);
+    put_count(object, "stalls", size->stalls);
+    json_put(object, "bandwidth_mb_s", json_real(size->bandwidth_mb_s));
+    json_put(object, "messages_per_s", json_real(size->messages_per_s));
+    if (!isnan(size->algbw_gb_s) || !isnan(size->busbw_gb_s)) {
+        json_put(object, "algbw_gb_s", json_real(size->algbw_gb_s));
+        json_put(object, "busbw_gb_s", json_real(size->busbw_gb_s));
+    }
+    json_object *times = put_object(object, "time_us");
+    put_microseconds(times, "min", size->min_ns);
+    put_microseconds(times, "median", size->median_ns);
+    put_microseconds(times, "mean", size->mean_ns);
+    put_microseconds(times, "p99", size->p99_ns);
+    put_microseconds(times, "max", size->max_ns);
+    json_put(object, "too_few_for_p99",
+             isnan(size->trials) ? NULL : json_object_new_boolean(size->trials < TRIALS_FOR_P99));
+    put_microseconds(object, "median_low_us", size->median_interval_ns.low);
+    put_microseconds(object, "median_high_us", size->median_interval_ns.high);
+    put_microseconds(object, "base_us", size->base_ns);
+    put_microseconds(object, "ordinary_us", size->ordinary_ns);
+    put_microseconds(object, "stalled_us", size->stalled_ns);
+}
+
+static void fill_finding(json_object *object, const Run *run, const Finding *finding)
+{
+    json_put(object, "cause", json_text(cause_name(finding->cause)));
+    json_put(object, "sizes", json_integers(&finding->sizes));
+    json_put(object, "ranks", json_integers(&finding->ranks));
+    json_object *hosts = put_array(object, "hosts");
+    array_each (const int64_t, host, finding->hosts)
+        json_object_array_add(hosts, json_text(run->hosts.items[*host]));
+    put_integer(object, "stalls", finding->stalls);
+    json_put(object, "summary", json_text(finding->summary));
+    json_put(object, "evidence", json_text(finding->evidence));
+    json_put(object, "advice", json_text(finding->advice));
+}
+
+static void fill_message(json_object *object, const Run *run, const Message *message)
+{
+    Delay delay = message_delay(message);
+    put_integer(object, "bytes", message->bytes);
+    put_integer(object, "trial", message->trial);
+    put_rank(object, "source", "source_host", run, message->source);
+    put_rank(object, "destination", "destination_host", run, message->destination);
+    json_put(object, "blame", json_text(blame_name(delay.blame)));
+    put_microseconds(object, "total_us", (double)delay.total_ns);
+    put_microseconds(object, "sender_us", (double)delay.part_ns[BLAME_SENDER]);
+    put_microseconds(object, "receiver_us", (double)delay.part_ns[BLAME_RECEIVER]);
+    put_microseconds(object, "flight_us", (double)delay.part_ns[BLAME_FLIGHT]);
+    put_microseconds(object, "send_call_us",
+                     (double)(message->send_returned_ns - message->send_posted_ns));
+}
+
+static void fill_route(json_object *object, const MessageSummary *summary, Route route)
+{
+    const Histogram *histogram = &summary->times[route];
+    put_integer(object, "count", histogram->count);
+    json_object *times = put_object(object, "time_us"), *late = put_object(object, "late");
+    put_microseconds(times, "min", histogram->count ? (double)histogram->min_ns : NAN);
+    put_microseconds(times, "median", histogram_percentile(histogram, 0.5));
+    put_microseconds(times, "p99", histogram_percentile(histogram, 0.99));
+    put_microseconds(times, "max", histogram->count ? (double)histogram->max_ns : NAN);
+    for (Blame blame = 0; blame < BLAME_KINDS; blame++)
+        put_integer(late, blame_name(blame), summary->late[blame][route]);
+}
+
+static void fill_messages(json_object *object, const Run *run, const MessageSummary *summary)
+{
+    put_count(object, "trials_kept", run->complete ? (double)run->trace.kept : NAN);
+    put_count(object, "trials_dropped", run->complete ? (double)run->trace.dropped : NAN);
+    fill_route(put_object(object, "within_host"), summary, WITHIN_HOST);
+    fill_route(put_object(object, "between_hosts"), summary, BETWEEN_HOSTS);
+    json_object *slowest = put_array(object, "slowest");
+    array_each (const Message, message, summary->slowest)
+        fill_message(append_object(slowest), run, message);
+    if (summary->longest_call.send_returned_ns > summary->longest_call.send_posted_ns)
+        fill_message(put_object(object, "longest_send_call"), run, &summary->longest_call);
+
+    json_object *ranks = put_array(object, "ranks");
+    for (int rank = 0; rank < run->ranks; rank++) {
+        const RankInfo *info = &run->rank_info.items[rank];
+        json_object *entry = append_object(ranks);
+        put_rank(entry, "rank", "host", run, rank);
+        put_microseconds(entry, "posting_us", run->complete ? (double)info->posting_ns : NAN);
+        put_microseconds(entry, "waiting_us", run->complete ? (double)info->waiting_ns : NAN);
+        json_object *late = put_object(entry, "late");
+        for (Blame blame = 0; blame < BLAME_KINDS; blame++)
+            put_integer(late, blame_name(blame), summary->late_by_rank[blame][rank]);
+    }
+}
+
+static void fill_pairs(json_object *array, const Run *run, const PairTimes *pairs)
+{
+    array_each (const PairTime, pair, *pairs) {
+        json_object *entry = append_object(array);
+        put_integer(entry, "bytes", pair->bytes);
+        put_rank(entry, "first", "first_host", run, pair->pair.first);
+        put_rank(entry, "second", "second_host", run, pair->pair.second);
+        put_microseconds(entry, "median_us", pair->median_ns);
+        put_microseconds(entry, "alone_us", pair->retest_ns);
+        json_put(entry, "ratio", json_real(pair->ratio));
+        json_put(entry, "slow", json_object_new_boolean(pair->slow));
+    }
+}
+
+static void fill_load(json_object *object, const Run *run, int64_t size)
+{
+    Imbalance imbalance = load_imbalance(run, size);
+    put_integer(object, "bytes", size);
+    json_put(object, "imbalance", json_real(imbalance.ratio));
+    put_integer(object, "busiest_rank", imbalance.busiest_rank);
+    json_object *ranks = put_array(object, "ranks");
+    for (int rank = 0; rank < run->ranks; rank++) {
+        Load load = load_of(run, rank, size);
+        json_object *entry = append_object(ranks);
+        put_rank(entry, "rank", "host", run, rank);
+        put_count(entry, "sends", load.sends);
+        put_count(entry, "sent_bytes", load.sent_bytes);
+        put_count(entry, "receives", load.receives);
+        put_count(entry, "received_bytes", load.received_bytes);
+    }
+}
+
+static void fill_isolation(json_object *object, const Isolation *isolation)
+{
+    put_integer(object, "bytes", isolation->bytes);
+    json_object *experiments = put_array(object, "experiments");
+    array_each (const Experiment, experiment, isolation->experiments) {
+        json_object *entry = append_object(experiments);
+        json_put(entry, "name", json_text(experiment->name));
+        json_put(entry, "options", json_text(experiment->options));
+        put_integer(entry, "trials", experiment->trials);
+        put_integer(entry, "stalls", experiment->stalls);
+        put_microseconds(entry, "median_us", experiment->median_ns);
+        json_put(entry, "still_stalls", json_object_new_boolean(experiment->still_stalls));
+    }
+    json_put(object, "conclusion", json_text(isolation->conclusion));
+    json_put(object, "smallest_command", json_text(isolation->smallest_command));
+}
+
+static void put_setup(json_object *root, const Run *run)
+{
+    static const char *const sources[] = {"p2pbench", "osu", "nccl-tests"};
+    put_integer(root, "format", RUN_FORMAT);
+    json_put(root, "benchmark", json_text(run->benchmark));
+    put_count(root, "ranks", run->ranks ? (double)run->ranks : NAN);
+    json_put(root, "hosts", json_texts(&run->hosts));
+    json_put(root, "complete", json_object_new_boolean(run->complete));
+    json_put(root, "source", json_text(sources[run->source]));
+    json_put(root, "label", json_text(run->label));
+    json_put(root, "libraries", json_settings(&run->libraries));
+    if (run->source != SOURCE_P2PBENCH)
+        return;
+    put_integer(root, "seed", run->seed);
+    json_put(root, "pattern", json_text(run->pattern));
+    json_put(root, "memory", json_text(run->memory));
+    json_put(root, "ucx_lanes", json_text(run->ucx_lanes));
+    json_put(root, "skipped_sizes", json_integers(&run->skipped_sizes));
+    json_object *clock = put_object(root, "clock");
+    json_put(clock, "cost_ns", json_real(run->clock.cost_ns));
+    put_integer(clock, "resolution_ns", run->clock.resolution_ns);
+    put_integer(clock, "clocks", run->clock.clocks);
+    put_integer(clock, "error_bound_ns", run->clock.error_bound_ns);
+}
+
+static void put_details(json_object *root, const Analysis *analysis)
+{
+    static const char *const follows[] = {NULL, "size", "time", "neither"};
+    Texts notes = describe_caveats(analysis);
+    json_put(root, "notes", json_texts(&notes));
+    texts_free(&notes);
+    json_put(root, "stalls_follow", json_text(follows[analysis->stalls_follow]));
+    if (!isnan(sizes_mean_busbw(&analysis->sizes)))
+        json_put(root, "mean_busbw_gb_s", json_real(sizes_mean_busbw(&analysis->sizes)));
+    if (analysis->messages)
+        fill_messages(put_object(root, "messages"), analysis->run, analysis->messages);
+    if (analysis->pairs.count > 0)
+        fill_pairs(put_array(root, "pairs"), analysis->run, &analysis->pairs);
+    if (size_for_load(analysis) >= 0)
+        fill_load(put_object(root, "load"), analysis->run, size_for_load(analysis));
+    if (analysis->isolation.experiments.count > 0)
+        fill_isolation(put_object(root, "isolation"), &analysis->isolation);
+}
+
+static void fill_run(json_object *root, const Analysis *analysis)
+{
+    put_setup(root, analysis->run);
+    json_object *sizes = put_array(root, "sizes"), *findings = put_array(root, "findings");
+    array_each (const SizeSummary, size, analysis->sizes)
+        fill_size(append_object(sizes), size);
+    array_each (const Finding, finding, analysis->findings)
+        fill_finding(append_object(findings), analysis->run, finding);
+    put_details(root, analysis);
+}
+
+void print_json(FILE *out, const Analysis *analyses, size_t count, bool several)
+{
+    json_object *root = json_object_new_object();
+    if (several) {
+        put_integer(root, "format", RUN_FORMAT);
+        json_object *runs = put_array(root, "runs");
+        for (size_t i = 0; i < count; i++)
+            fill_run(append_object(runs), &analyses[i]);
+    } else {
+        fill_run(root, analyses);
+    }
+    json_print(out, root);
+}

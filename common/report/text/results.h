@@ -1,0 +1,27 @@
+/* The results of runs on stdout, in each --format. */
+#ifndef P2PBENCH_REPORT_TEXT_RESULTS_H
+#define P2PBENCH_REPORT_TEXT_RESULTS_H
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+typedef enum { FORMAT_TABLE, FORMAT_JSON, FORMAT_CSV, FORMAT_OSU } Format;
+
+void print_table(FILE *out, const Analysis *analysis);
+void print_placement(FILE *out, const Run *run);
+
+/* One document: the run's own, or with `several` a list of them. */
+void print_json(FILE *out, const Analysis *analyses, size_t count, bool several);
+
+/* One header row, then a row for each size of each run. */
+void print_csv(FILE *out, const Analysis *analyses, size_t count);
+
+/* Writes text as one cell that a spreadsheet shows as it is and never takes for a formula. */
+void print_csv_text(FILE *out, const char *text);
+
+/* Only some benchmarks have an OSU layout; check before measuring or printing. */
+bool check_osu_layout(const char *benchmark, Error *error);
+void print_osu(FILE *out, const Analysis *analysis);
+
+#endif

@@ -1,0 +1,88 @@
+/* The rows of a run's three tables. Times are on the run's common clock, which starts at zero.
+ * None holds a pointer, so they travel between ranks as bytes. docs/formats.md has the columns. */
+#ifndef P2PBENCH_RUN_RECORDS_H
+#define P2PBENCH_RUN_RECORDS_H
+
+#include "plan/plan.h"
+#include "run/fields.h"
+
+#define UNAVAILABLE INT64_C(-1)
+
+/* The experiment that the user asked for. Only its trials count towards a size's results. */
+#define MAIN_EXPERIMENT 0
+
+typedef struct {
+    int64_t bytes;
+    int64_t time_ns;          /* the slowest rank's; half of it for a ping-pong */
+    int64_t mean_ns;          /* the same, averaged over the ranks that time the trial */
+    int64_t start_ns, end_ns; /* the slowest rank's */
+    int trial;                /* counts all trials of this size, from 0 */
+    int slowest_rank;
+    int pass;
+    int root;
+    RankPair pair;
+    int experiment;
+    bool warmup;
+} Trial;
+
+typedef enum {
+    /* Of the rank's thread. */
+    COUNTER_CPU_NS,
+    COUNTER_RUN_QUEUE_NS,
+    COUNTER_VOLUNTARY_SWITCHES,
+    COUNTER_PREEMPTIONS,
+    COUNTER_PAGE_FAULTS,
+    /* Of its cgroups. */
+    COUNTER_THROTTLED_PERIODS,
+    /* Of its TCP sockets. */
+    COUNTER_CONNECTIONS,
+    COUNTER_RETRANSMITS,
+    COUNTER_DSACKS,
+    COUNTER_UNACKNOWLEDGED_NS, /* on the one that had data outstanding longest */
+    COUNTER_NAGLE_BYTES,
+    COUNTER_LOCAL_TCP_BYTES,
+    /* Of the host; only its lowest rank reads them. */
+    COUNTER_TCP_LOSS_PROBES,
+    COUNTER_TCP_TIMEOUTS,
+    COUNTER_DELAYED_ACKS,
+    COUNTER_STEAL_NS,
+    COUNTER_RDMA_RETRIES,
+    COUNTER_KINDS
+} Counter;
+
+typedef struct {
+    int rank;
+    int64_t start_ns, end_ns;
+    int64_t moved[COUNTER_KINDS]; /* or UNAVAILABLE */
+    int64_t resent_to_host;       /* where most retransmissions went, or UNAVAILABLE */
+} CounterInterval;
+
+typedef struct {
+    int64_t bytes; /* the size being measured */
+    int64_t payload_bytes;
+    int64_t due_ns;           /* when the sender could first have sent it */
+    int64_t send_posted_ns;   /* before the call */
+    int64_t send_returned_ns; /* after it */
+    int64_t send_waiting_ns;  /* when the sender had made its step's calls and began to wait */
+    int64_t recv_posted_ns;
+    int64_t recv_waiting_ns;
+    int64_t completed_ns; /* when the receiver saw it complete */
+    int trial;
+    int source, destination;
+    int experiment;
+    bool warmup;
+    bool blocking_send;
+    bool acknowledgement;
+} Message;
+
+/* How one kind of record is stored. */
+typedef struct {
+    const char *file_name;
+    const Field *fields;
+    size_t record_size;
+    const void *blank; /* gives the values of columns that a file lacks */
+} Schema;
+
+extern const Schema trial_schema, counter_schema, message_schema;
+
+#endif

@@ -1,0 +1,194 @@
+/* One launch of one benchmark: all that analysis may know of it. */
+#ifndef P2PBENCH_RUN_RUN_H
+#define P2PBENCH_RUN_RUN_H
+
+#include "base/text.h"
+#include "run/records.h"
+
+#define RUN_FORMAT 1
+
+/* Experiments that the engine adds and the analysis looks for. */
+#define EXPERIMENT_REFERENCE "reference"
+#define EXPERIMENT_RETEST "retest"
+#define EXPERIMENT_BISECT "bisect"
+#define EXPERIMENT_CONFIRM "confirm" /* the two sizes that a bisection ends at */
+#define EXPERIMENT_REPEAT "repeat"
+#define EXPERIMENT_WITHIN_HOST "within-host"
+#define EXPERIMENT_BETWEEN_HOSTS "between-hosts"
+#define EXPERIMENT_ONE_PAIR "one-pair"
+#define EXPERIMENT_PACED "paced"
+#define EXPERIMENT_FEWER_RANKS "ranks-per-host-" /* and their number */
+
+typedef enum { SOURCE_P2PBENCH, SOURCE_OSU, SOURCE_NCCL_TESTS } RunSource;
+
+typedef struct {
+    char *name, *value;
+} Setting;
+
+typedef ARRAY(Setting) Settings;
+
+/* A trial stalled if it took more than `factor` times the base and `floor_ns` above it. */
+typedef struct {
+    double factor;
+    int64_t floor_ns;
+} StallRule;
+
+#define DEFAULT_STALL_RULE ((StallRule){3, 10000000})
+
+static inline double stall_threshold(StallRule rule, double base_ns)
+{
+    return MAX_OF(base_ns * rule.factor, base_ns + (double)rule.floor_ns);
+}
+
+/* `rule` with the members of `changes` that are not negative. */
+StallRule stall_rule_override(StallRule rule, StallRule changes);
+
+/* What all ranks together send in the time of one row of trials.tsv. */
+typedef struct {
+    double swept_messages;
+    double fixed_messages, fixed_bytes; /* those whose size does not follow the sweep */
+    double within_host_messages;
+    int size_divisor, buffer_parts; /* as in Pattern */
+    double bus_factor;
+    bool round_trip, by_pair;
+} Workload;
+
+typedef struct {
+    double cost_ns;
+    int64_t resolution_ns;
+    int clocks;             /* how many had to be brought together */
+    int64_t error_bound_ns; /* of any rank's times, against rank 0's clock */
+} ClockReport;
+
+/* Sets of CPUs and nodes are lists such as "0-3,8". What is not known is empty, 0 or -1. */
+typedef struct {
+    int host;
+    char cpus[256];  /* as the operating system numbers them */
+    char cores[128]; /* as hwloc numbers them */
+    char numa_nodes[64];
+    char memory_nodes[64]; /* empty unless memory is bound */
+    int sockets, host_sockets;
+    char gpu[48]; /* its UUID */
+    char gpu_name[64];
+    int gpu_numa_node;
+    char network_card[32];
+} Placement;
+
+typedef struct {
+    Placement placement;
+    /* In one trial. Messages that follow the sweep are counted apart, as in Workload. */
+    int64_t swept_sends, fixed_sends, fixed_send_bytes;
+    int64_t swept_receives, fixed_receives, fixed_receive_bytes;
+    /* Known once the run has ended. */
+    int64_t posting_ns, waiting_ns; /* over the measured trials, with --per-message */
+    int64_t clock_offset_ns;
+    double clock_drift_ppm;
+} RankInfo;
+
+typedef struct {
+    int64_t first_barrier_ns, later_barrier_ns; /* straight after MPI_Init */
+    int64_t first_barrier_connections;          /* TCP connections that the first one opened */
+    int64_t connecting_ns;                      /* a first, unrecorded exchange with every peer */
+    int64_t trials_ns;                          /* in trials and their barriers */
+    int64_t measuring_ns;                       /* from the first trial to the last */
+} Timing;
+
+typedef struct {
+    int64_t budget;        /* in messages */
+    int64_t kept, dropped; /* trials */
+} TraceReport;
+
+/* A row of another tool's log. What the log lacks is NAN. */
+typedef struct {
+    int64_t bytes;
+    double trials;
+    double min_ns, median_ns, mean_ns, p99_ns, max_ns;
+    double bandwidth_mb_s, messages_per_s, algbw_gb_s, busbw_gb_s;
+} LoggedSize;
+
+/* Owns all that it points to. Any text but `benchmark` may be NULL. */
+typedef struct {
+    RunSource source;
+    char *path; /* the folder or log; NULL if the run was not saved */
+    char *benchmark, *version, *label, *started;
+    char *command;   /* as typed, from the program's name on */
+    char *rerun;     /* the same, less the options that an experiment sets */
+    char *pattern;   /* in words */
+    char *memory;    /* the memory budget, in words */
+    char *ucx_lanes; /* the transports that UCX chose */
+    bool complete;
+    int64_t trial_rows; /* of a complete run, to tell if trials.tsv has lost its end since */
+    int64_t seed;
+    int ranks; /* 0 if a log does not say */
+    Texts hosts;
+    Settings options;     /* those that shape the measurement, defaults included, by long name */
+    Settings libraries;   /* "mpi", "ucx", "cuda", ... */
+    Settings environment; /* tuning variables */
+    Settings experiment_options; /* by experiment: the options that repeat it */
+    Texts notes;                 /* things to tell the reader, in sentences */
+    Integers skipped_sizes;      /* they did not fit in memory */
+    StallRule stall_rule;
+    Workload work;
+    ClockReport clock;
+    Timing timing;
+    TraceReport trace;
+    ARRAY(RankInfo) rank_info; /* one for each rank; none for a log */
+
+    Texts experiments;   /* names, by Trial.experiment */
+    ARRAY(Trial) trials; /* in the order run */
+    /* These two tables grow with the number of ranks, so they stay on disk. NULL if absent. */
+    char *counters_path, *messages_path;
+
+    ARRAY(LoggedSize) logged; /* in place of trials, for a log; ascending and distinct */
+} Run;
+
+typedef ARRAY(Run) Runs;
+
+Run run_create(void);
+void run_free(Run *run);
+void runs_free(Runs *runs);
+
+/* Copies both texts, and replaces an earlier value. */
+void settings_set(Settings *settings, const char *name, const char *value);
+const char *settings_get(const Settings *settings, const char *name); /* or NULL */
+void settings_free(Settings *settings);
+
+/* The place of an experiment's name, or -1 if the run has no such experiment. */
+int run_find_experiment(const Run *run, const char *name);
+
+/* The label, or else the benchmark's name. */
+const char *run_title(const Run *run);
+
+static inline int run_host_of(const Run *run, int rank)
+{
+    return run->rank_info.items[rank].placement.host;
+}
+
+static inline const char *run_host_name(const Run *run, int rank)
+{
+    return run->hosts.items[run_host_of(run, rank)];
+}
+
+static inline int64_t workload_message_bytes(const Workload *work, int64_t size)
+{
+    return size / work->size_divisor;
+}
+
+static inline double workload_bytes(const Workload *work, int64_t size)
+{
+    return work->swept_messages * (double)workload_message_bytes(work, size) + work->fixed_bytes;
+}
+
+static inline bool trial_is_measured(const Trial *trial)
+{
+    return trial->experiment == MAIN_EXPERIMENT && !trial->warmup;
+}
+
+/* These stream a table from disk, in file order; a run without it has no rows. Ranks are checked
+ * before a row is visited. Messages of one trial need not be adjacent. */
+bool run_each_interval(const Run *run, void (*visit)(const CounterInterval *, void *context),
+                       void *context, Error *error);
+bool run_each_message(const Run *run, void (*visit)(const Message *, void *context), void *context,
+                      Error *error);
+
+#endif

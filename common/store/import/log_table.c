@@ -1,0 +1,171 @@
+#include "store/import/log_table.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/units.h"
+
+/* No link is this fast and no trial this slow; sums and ratios of smaller figures stay finite. */
+#define MAX_FIGURE 1e15
+
+static int compare_rows(const void *a, const void *b)
+{
+    const LogRow *first = a, *second = b;
+    int order = ORDER_OF(first->size.bytes, second->size.bytes);
+    return order ? order : ORDER_OF(first->line, second->line);
+}
+
+static void keep_distinct_sizes(LogTable *table)
+{
+    Run *run = &table->run;
+    array_sort(table->rows, compare_rows);
+    array_each (const LogRow, row, table->rows)
+        if (run->logged.count == 0 || array_last(run->logged).bytes != row->size.bytes)
+            array_push(run->logged, row->size);
+    size_t repeats = table->rows.count - run->logged.count;
+    if (repeats > 0)
+        array_push(run->notes, text_format("Only the first row of each size is read, which leaves "
+                                           "out %s.",
+                                           format_count((int64_t)repeats, "row").text));
+}
+
+static void note_damage(LogTable *table)
+{
+    Run *run = &table->run;
+    if (table->broken_row.line)
+        log_lose_row(table, table->broken_row.line);
+    if (table->lost_rows > 0) {
+        run->complete = false;
+        array_push(run->notes, text_format("The log has %s cut off or garbled, from line %zu on.",
+                                           format_count((int64_t)table->lost_rows, "row").text,
+                                           table->first_lost_line));
+    }
+    if (table->wrong_data)
+        array_push(run->notes, text_copy("The log says that wrong data arrived."));
+}
+
+void log_end_table(Log *log)
+{
+    LogTable *table = &log->table;
+    if (table->rows.count > 0) {
+        keep_distinct_sizes(table);
+        note_damage(table);
+        array_push(*log->runs, table->run);
+    } else {
+        log->foreign_tables += table->foreign;
+        log->empty_tables += table->run.benchmark && !table->foreign;
+        run_free(&table->run);
+    }
+    texts_free(&table->headings);
+    array_free(table->rows);
+    *table = (LogTable){0};
+}
+
+static LogTable create_table(const char *path, RunSource source, const char *benchmark)
+{
+    LogTable table = {.run = run_create(), .iterations = NAN};
+    table.run.source = source;
+    table.run.path = text_copy(path);
+    table.run.benchmark = text_copy(benchmark);
+    /* OSU prints nothing after its last row, so only a broken row shows that a log is cut short. */
+    table.run.complete = source == SOURCE_OSU;
+    return table;
+}
+
+void log_begin_table(Log *log, RunSource source, const char *benchmark)
+{
+    log_end_table(log);
+    log->table = create_table(log->path, source, benchmark);
+}
+
+static void copy_texts(Texts *to, const Texts *from)
+{
+    array_each (char *, text, *from)
+        array_push(*to, text_copy(*text));
+}
+
+static void copy_settings(Settings *to, const Settings *from)
+{
+    array_each (const Setting, setting, *from)
+        settings_set(to, setting->name, setting->value);
+}
+
+void log_continue_table(Log *log)
+{
+    LogTable *last = &log->table;
+    LogTable next = create_table(log->path, last->run.source, last->run.benchmark);
+    next.stage = last->stage;
+    next.iterations = last->iterations;
+    next.run.ranks = last->run.ranks;
+    next.run.version = last->run.version ? text_copy(last->run.version) : NULL;
+    copy_texts(&next.headings, &last->headings);
+    copy_texts(&next.run.hosts, &last->run.hosts);
+    copy_settings(&next.run.options, &last->run.options);
+    copy_settings(&next.run.libraries, &last->run.libraries);
+    copy_settings(&next.run.environment, &last->run.environment);
+
+    last->run.complete = true;
+    log_end_table(log);
+    log->table = next;
+}
+
+bool log_expects_rows(const Log *log, RunSource source)
+{
+    return log->table.headings.count > 0 && log->table.run.source == source;
+}
+
+int log_column(const LogTable *table, const char *heading)
+{
+    for (size_t i = 0; i < table->headings.count; i++)
+        if (strcasecmp(table->headings.items[i], heading) == 0)
+            return (int)i;
+    return -1;
+}
+
+bool log_starts_row(const LogLine *line, LogRow *row)
+{
+    *row = (LogRow){{0, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN}, line->number};
+    return !line->comment && line->count > 0 && parse_integer(line->words[0], &row->size.bytes) &&
+           row->size.bytes >= 0 && row->size.bytes <= MAX_BYTES &&
+           (line->count > 1 ? isdigit((unsigned char)*line->words[1]) : !line->ended);
+}
+
+/* A file may end in mid-number, or merely lack its last line ending. Neither tool prints more than
+ * two decimals, so a number that has both is whole. */
+static int count_whole_words(const LogLine *line)
+{
+    const char *point = strchr(line->words[line->count - 1], '.');
+    return line->ended || (point && strlen(point) == 3) ? line->count : line->count - 1;
+}
+
+static bool read_figure(const char *word, const Figure *figure, LoggedSize *size)
+{
+    double value;
+    if (!parse_real(word, &value) || value < 0 || value > MAX_FIGURE)
+        return false;
+    *(double *)(void *)((char *)size + figure->offset) = value * figure->scale;
+    return true;
+}
+
+bool log_read_figures(const LogTable *table, const Figure *figures, const LogLine *line, int first,
+                      LogRow *row)
+{
+    int end = first + count_whole_words(line), found = 0;
+    for (const Figure *figure = figures; figure->heading; figure++) {
+        int column = log_column(table, figure->heading);
+        if (column < first || (column >= end && line->ended && !figure->essential))
+            continue;
+        if (column >= end || !read_figure(line->words[column - first], figure, &row->size))
+            return false;
+        found++;
+    }
+    return found > 0;
+}
+
+void log_lose_row(LogTable *table, size_t line)
+{
+    if (table->lost_rows++ == 0)
+        table->first_lost_line = line;
+}

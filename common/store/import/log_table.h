@@ -1,0 +1,80 @@
+/* What the readers of OSU's and nccl-tests' logs share: the table that is being read. */
+#ifndef P2PBENCH_STORE_IMPORT_LOG_TABLE_H
+#define P2PBENCH_STORE_IMPORT_LOG_TABLE_H
+
+#include "run/run.h"
+
+enum { MAX_LOG_WORDS = 64, MAX_LOG_TABLES = 10000, MAX_LOG_HOSTS = 20000 };
+
+typedef struct {
+    size_t number;
+    bool ended;       /* false if the file stops in the middle of it */
+    const char *text; /* less a launcher's tag, the comment mark and surrounding white space */
+    bool comment;
+    const char *words[MAX_LOG_WORDS + 1]; /* ends with NULL */
+    int count;
+} LogLine;
+
+/* A heading, and the member of LoggedSize that its column fills. A list of them ends with {0}. */
+typedef struct {
+    const char *heading;
+    size_t offset;
+    double scale;
+    bool essential; /* a row that stops before this column is no row */
+} Figure;
+
+typedef struct {
+    LoggedSize size;
+    size_t line;
+} LogRow;
+
+typedef struct {
+    Run run; /* what the lines above the rows said; no table is open if it has no benchmark */
+    Texts headings; /* empty until the header, and again after the table's end */
+    ARRAY(LogRow) rows;
+    size_t lost_rows, first_lost_line;
+    bool wrong_data; /* the tool's own validation failed */
+    bool foreign;    /* of an OSU benchmark that is not point-to-point */
+
+    /* nccl-tests only. */
+    int stage;         /* how far the lines above the rows have come */
+    double iterations; /* or NAN */
+    LogRow broken_row; /* one whose figures are yet to come, unless its line is 0 */
+} LogTable;
+
+typedef struct {
+    const char *path;
+    Runs *runs;
+    LogTable table;
+    const char *announced; /* the benchmark of the nccl-tests program last named, or NULL */
+    size_t empty_tables, foreign_tables;
+} Log;
+
+/* Each takes the lines that it knows, and passes over the rest. */
+void osu_read_line(Log *log, const LogLine *line);
+void nccl_read_line(Log *log, const LogLine *line);
+
+/* Ends the open table, if any, and opens another. */
+void log_begin_table(Log *log, RunSource source, const char *benchmark);
+
+/* The same, for more rows of one launch that measure something else, such as another datatype. */
+void log_continue_table(Log *log);
+
+/* Turns the open table into a run if it has rows. */
+void log_end_table(Log *log);
+
+bool log_expects_rows(const Log *log, RunSource source);
+int log_column(const LogTable *table, const char *heading); /* the first by that name, or -1 */
+
+/* Whether the line starts with a size and a number. If so, sets a row that has no figures yet. */
+bool log_starts_row(const LogLine *line, LogRow *row);
+
+/* Fills in a row's figures. The line's first word stands under column `first`. False if one is
+ * not a number, or if one that is needed is missing or may have been cut off. */
+bool log_read_figures(const LogTable *table, const Figure *figures, const LogLine *line, int first,
+                      LogRow *row);
+
+/* Counts a line that began like a row, but was cut off or garbled. */
+void log_lose_row(LogTable *table, size_t line);
+
+#endif

@@ -1,0 +1,145 @@
+#include "store/run_writer.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/units.h"
+#include "store/run_json.h"
+#include "store/table.h"
+
+static int64_t highest_run_number(const char *folder)
+{
+    int64_t highest = 0, number;
+    DIR *directory = opendir(folder);
+    if (!directory)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (text_starts_with(entry->d_name, "run-") && parse_integer(entry->d_name + 4, &number) &&
+            number < INT_MAX)
+            highest = MAX_OF(highest, number);
+    closedir(directory);
+    return highest;
+}
+
+/* mkdir succeeds for exactly one of the launches that race for a name. */
+static bool claim_folder(const char *folder, char **path, Error *error)
+{
+    if (!make_folders(folder, error))
+        return false;
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    for (long number = highest_run_number(folder) + 1;; number++) {
+        char *candidate = text_format("%s%srun-%03ld", folder, slash, number);
+        if (mkdir(candidate, 0777) == 0) {
+            *path = candidate;
+            return true;
+        }
+        int cause = errno;
+        free(candidate);
+        if (cause != EEXIST)
+            return refuse(error, "cannot save a run in %s: %s", folder, strerror(cause));
+    }
+}
+
+static bool open_table(const Run *run, const Schema *schema, FILE **file, char **kept_path,
+                       Error *error)
+{
+    char *path = run->path ? text_format("%s/%s", run->path, schema->file_name) : NULL;
+    *file = path ? fopen(path, "we") : tmpfile();
+    bool ok = *file || fail(error, "cannot create %s: %s", path ? path : "a temporary file",
+                            strerror(errno));
+    if (ok)
+        table_write_header(*file, schema);
+    if (ok && kept_path)
+        *kept_path = path ? text_copy(path) : text_format("/proc/self/fd/%d", fileno(*file));
+    free(path);
+    return ok;
+}
+
+bool run_writer_open(RunWriter *writer, Run *run, const char *folder, bool with_messages,
+                     Error *error)
+{
+    *writer = (RunWriter){.run = run};
+    if (folder && !(claim_folder(folder, &run->path, error) &&
+                    open_table(run, &trial_schema, &writer->trials, NULL, error)))
+        return false;
+    return open_table(run, &counter_schema, &writer->counters, &run->counters_path, error) &&
+           (!with_messages ||
+            open_table(run, &message_schema, &writer->messages, &run->messages_path, error)) &&
+           run_writer_flush(writer, error) && run_writer_describe(writer, error);
+}
+
+void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        array_push(writer->run->trials, trials[i]);
+    if (writer->trials)
+        table_write_rows(writer->trials, &trial_schema, &writer->run->experiments, trials, count);
+}
+
+void run_writer_add_intervals(RunWriter *writer, const CounterInterval *intervals, size_t count)
+{
+    table_write_rows(writer->counters, &counter_schema, NULL, intervals, count);
+}
+
+void run_writer_add_messages(RunWriter *writer, const Message *messages, size_t count)
+{
+    table_write_rows(writer->messages, &message_schema, &writer->run->experiments, messages, count);
+}
+
+bool run_writer_flush(RunWriter *writer, Error *error)
+{
+    FILE *files[] = {writer->counters, writer->messages, writer->trials};
+    const char *path = writer->run->path;
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i] && (fflush(files[i]) != 0 || ferror(files[i])))
+            ok = fail(error, "cannot write to %s: %s", path ? path : "a temporary file",
+                      strerror(errno));
+    return ok;
+}
+
+bool run_writer_describe(RunWriter *writer, Error *error)
+{
+    if (!writer->run->path)
+        return true;
+    char *path = text_format("%s/run.json", writer->run->path);
+    char *draft = text_format("%s.new", path);
+    FILE *file = fopen(draft, "we");
+    if (file)
+        json_print(file, run_to_json(writer->run));
+    bool ok = (file && close_written(file, path, error) && rename(draft, path) == 0) ||
+              fail(error, "cannot write %s: %s", path, strerror(errno));
+    if (!ok)
+        unlink(draft);
+    free(path);
+    free(draft);
+    return ok;
+}
+
+void run_writer_discard(RunWriter *writer)
+{
+    const char *names[] = {"run.json", trial_schema.file_name, counter_schema.file_name,
+                           message_schema.file_name};
+    if (!writer->run || !writer->run->path)
+        return;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *path = text_format("%s/%s", writer->run->path, names[i]);
+        unlink(path);
+        free(path);
+    }
+    rmdir(writer->run->path);
+}
+
+void run_writer_close(RunWriter *writer)
+{
+    FILE *files[] = {writer->trials, writer->counters, writer->messages};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i])
+            fclose(files[i]);
+    *writer = (RunWriter){0};
+}

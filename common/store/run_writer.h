@@ -1,0 +1,34 @@
+/* Stores a run as it goes, so that a killed job leaves one that opens. */
+#ifndef P2PBENCH_STORE_RUN_WRITER_H
+#define P2PBENCH_STORE_RUN_WRITER_H
+
+#include <stdio.h>
+
+#include "run/run.h"
+
+typedef struct {
+    Run *run;
+    FILE *trials, *counters, *messages;
+} RunWriter;
+
+/* Claims the next free FOLDER/run-NNN and sets the run's paths. If `folder` is NULL the run is not
+ * saved, and the tables that analysis streams go to temporary files, which last until
+ * run_writer_close. Call that also after a failure. */
+bool run_writer_open(RunWriter *writer, Run *run, const char *folder, bool with_messages,
+                     Error *error);
+
+/* Trials also join run->trials. A failed write shows at the next flush. */
+void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count);
+void run_writer_add_intervals(RunWriter *writer, const CounterInterval *intervals, size_t count);
+void run_writer_add_messages(RunWriter *writer, const Message *messages, size_t count);
+bool run_writer_flush(RunWriter *writer, Error *error);
+
+/* Replaces run.json in one step. */
+bool run_writer_describe(RunWriter *writer, Error *error);
+
+/* Removes the folder of a run that was refused before its first trial. */
+void run_writer_discard(RunWriter *writer);
+
+void run_writer_close(RunWriter *writer);
+
+#endif

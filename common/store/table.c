@@ -1,0 +1,217 @@
+#include "store/table.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/files.h"
+
+enum { MAX_COLUMNS = 64, MAX_NAME_BYTES = 40 };
+
+/* Digits are written and read by hand: with printf and strtoll a row costs more than the trial
+ * that it records, and a trace has millions. */
+static char *put_integer(char *out, int64_t value)
+{
+    char digits[20], *first = digits + sizeof digits;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *out++ = '-';
+    while (first < digits + sizeof digits)
+        *out++ = *first++;
+    return out;
+}
+
+/* Returns where the integer ends, or NULL if there is none within `limit` of zero. */
+static const char *take_integer(const char *text, int64_t limit, int64_t *value)
+{
+    const char *first = text + (*text == '-'), *end = first;
+    int64_t magnitude = 0;
+    for (; *end >= '0' && *end <= '9' && magnitude <= limit; end++)
+        magnitude = magnitude * 10 + (*end - '0');
+    *value = *text == '-' ? -magnitude : magnitude;
+    return end > first && magnitude <= limit ? end : NULL;
+}
+
+static char *put_cell(char *out, const Field *field, const void *value, const Texts *experiments)
+{
+    const RankPair *pair = value;
+    switch (field->type) {
+    case FIELD_BOOL:
+        return put_integer(out, *(const bool *)value);
+    case FIELD_INT:
+        return put_integer(out, *(const int *)value);
+    case FIELD_EXPERIMENT:
+        return stpcpy(out, experiments->items[*(const int *)value]);
+    case FIELD_PAIR:
+        if (pair->first == NO_RANK)
+            return stpcpy(out, "-");
+        return put_integer(stpcpy(put_integer(out, pair->first), "-"), pair->second);
+    default:
+        if (field->type == FIELD_COUNTER && *(const int64_t *)value == UNAVAILABLE)
+            return stpcpy(out, "NA");
+        return put_integer(out, *(const int64_t *)value);
+    }
+}
+
+void table_write_header(FILE *file, const Schema *schema)
+{
+    for (const Field *field = schema->fields; field->name; field++)
+        fprintf(file, "%s%c", field->name, field[1].name ? '\t' : '\n');
+}
+
+void table_write_rows(FILE *file, const Schema *schema, const Texts *experiments,
+                      const void *records, size_t count)
+{
+    char block[65536], *out = block;
+    const char *full = block + sizeof block - (size_t)MAX_COLUMNS * (MAX_NAME_BYTES + 1);
+    for (const char *record = records; count-- > 0; record += schema->record_size) {
+        for (const Field *field = schema->fields; field->name; field++) {
+            out = put_cell(out, field, record + field->offset, experiments);
+            *out++ = field[1].name ? '\t' : '\n';
+        }
+        if (out > full || count == 0) {
+            fwrite(block, 1, out - block, file);
+            out = block;
+        }
+    }
+}
+
+typedef struct {
+    const Schema *schema;
+    Texts *experiments;
+    const Field *field_of[MAX_COLUMNS]; /* NULL for a column not known here */
+    int columns;
+} Reader;
+
+static const char *take_experiment(const char *cell, Texts *experiments, int *experiment)
+{
+    size_t length = strcspn(cell, "\t");
+    *experiment = MAIN_EXPERIMENT;
+    if (length == 0 || (length == 1 && *cell == '-'))
+        return cell + length;
+    if (length > MAX_NAME_BYTES || experiments->count >= MAX_EXPERIMENTS)
+        return NULL;
+    char name[MAX_NAME_BYTES + 1] = "";
+    *experiment = (int)texts_intern(experiments, memcpy(name, cell, length));
+    return cell + length;
+}
+
+static const char *take_pair(const char *cell, RankPair *pair)
+{
+    int64_t first = NO_RANK, second = NO_RANK;
+    const char *end = cell + (*cell == '-');
+    if (*cell >= '0' && *cell <= '9') {
+        end = take_integer(cell, INT_MAX, &first);
+        end = end && *end == '-' ? take_integer(end + 1, INT_MAX, &second) : NULL;
+    }
+    *pair = (RankPair){(int)first, (int)second};
+    return end;
+}
+
+/* Returns where the cell ends, or NULL if it is not a value of the field. */
+static const char *take_cell(const char *cell, const Field *field, void *value, Texts *experiments)
+{
+    int64_t integer;
+    const char *end;
+    switch (field->type) {
+    case FIELD_BOOL:
+        end = take_integer(cell, 1, &integer);
+        *(bool *)value = integer != 0;
+        return end;
+    case FIELD_INT:
+        end = take_integer(cell, INT_MAX, &integer);
+        *(int *)value = (int)integer;
+        return end;
+    case FIELD_EXPERIMENT:
+        return take_experiment(cell, experiments, value);
+    case FIELD_PAIR:
+        return take_pair(cell, value);
+    default:
+        if (field->type == FIELD_COUNTER && cell[0] == 'N' && cell[1] == 'A')
+            return cell + 2;
+        return take_integer(cell, MAX_TABLE_VALUE, value);
+    }
+}
+
+static bool read_header(Reader *reader, char *line, Error *error)
+{
+    const char *names[MAX_COLUMNS + 1] = {0};
+    while (line && reader->columns < MAX_COLUMNS)
+        names[reader->columns++] = text_trim(strsep(&line, "\t"));
+    if (line)
+        return refuse(error, "more than %d columns", MAX_COLUMNS);
+    for (const Field *field = reader->schema->fields; field->name; field++) {
+        int column = text_position(names, field->name);
+        if (column >= 0)
+            reader->field_of[column] = field;
+        else if (field->required)
+            return refuse(error,
+                          "no column '%s'; the first row names the columns, with tabs "
+                          "between them",
+                          field->name);
+    }
+    return true;
+}
+
+static bool read_row(const Reader *reader, const char *cell, char *record, Error *error)
+{
+    for (int column = 0; column < reader->columns; column++) {
+        const Field *field = reader->field_of[column];
+        const char *end = field
+                              ? take_cell(cell, field, record + field->offset, reader->experiments)
+                              : cell + strcspn(cell, "\t");
+        if (field && (!end || (*end != '\t' && *end != '\0')))
+            return refuse(error, "'%.*s' is not a value of %s",
+                          (int)MIN_OF(strcspn(cell, "\t"), 60), cell, field->name);
+        if ((*end == '\0') != (column + 1 == reader->columns))
+            return refuse(error, "the row does not have the header's %d columns", reader->columns);
+        cell = end + 1;
+    }
+    return true;
+}
+
+static void *create_blank(const Schema *schema)
+{
+    char *record = memcpy(allocate(1, schema->record_size), schema->blank, schema->record_size);
+    for (const Field *field = schema->fields; field->name; field++)
+        if (field->type == FIELD_COUNTER)
+            *(int64_t *)(void *)(record + field->offset) = UNAVAILABLE;
+    return record;
+}
+
+/* A row that starts with a spreadsheet's #REF! has tabs, and is no comment. */
+static bool is_blank_or_comment(const char *line)
+{
+    return line[strspn(line, " \t")] == '\0' ||
+           (line[0] == '#' && (line[1] == ' ' || !strchr(line, '\t')));
+}
+
+bool table_read(const char *path, const Schema *schema, Texts *experiments, RecordVisitor *visit,
+                void *context, bool *cut_short, Error *error)
+{
+    Lines lines;
+    if (!lines_open(&lines, path, error))
+        return false;
+    Reader reader = {.schema = schema, .experiments = experiments};
+    void *blank = create_blank(schema), *record = allocate(1, schema->record_size);
+    bool ok = true;
+    while (ok && lines_next(&lines, error)) {
+        if (is_blank_or_comment(lines.line))
+            continue;
+        if (!lines.ended)
+            *cut_short = true;
+        else if (reader.columns == 0)
+            ok = read_header(&reader, lines.line, error);
+        else
+            ok = read_row(&reader, lines.line, memcpy(record, blank, schema->record_size), error) &&
+                 visit(record, context, error);
+    }
+    ok = ok ? !lines.failed : lines_blame(&lines, error);
+    *cut_short |= reader.columns == 0;
+    free(blank);
+    free(record);
+    lines_close(&lines);
+    return ok;
+}

@@ -1,0 +1,29 @@
+/* Records as tab-separated text with one header row. */
+#ifndef P2PBENCH_STORE_TABLE_H
+#define P2PBENCH_STORE_TABLE_H
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "run/records.h"
+
+#define MAX_EXPERIMENTS 256
+
+/* No value in a table is further from zero, so sums of a few cannot overflow. */
+#define MAX_TABLE_VALUE (INT64_C(1) << 59)
+
+/* A failed write shows in ferror(file). */
+void table_write_header(FILE *file, const Schema *schema);
+void table_write_rows(FILE *file, const Schema *schema, const Texts *experiments,
+                      const void *records, size_t count);
+
+/* Returns false, having filled in the error, to stop at a record that cannot be right. */
+typedef bool RecordVisitor(const void *record, void *context, Error *error);
+
+/* Visits the records one at a time, in file order, and adds the experiments that they name.
+ * Columns go by header, and unknown ones are passed over. A last row without a line ending is
+ * what a killed writer leaves: it is dropped and sets *cut_short. */
+bool table_read(const char *path, const Schema *schema, Texts *experiments, RecordVisitor *visit,
+                void *context, bool *cut_short, Error *error);
+
+#endif
