@@ -8,17 +8,20 @@ SCRIPTS      = $(sort $(shell grep -rlE '^.!/.*(bash|bats|/sh)$$' .ci tests $(wi
                       $(wildcard tests/*.bash tests/*/*.bash tests/*/*.bats))
 MPI_CFLAGS   = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 
-.PHONY: lint lint-all lint-format lint-shell lint-tidy lint-build
+.PHONY: lint lint-all lint-format lint-layers lint-shell lint-tidy lint-build
 
 lint:
 	@tests/with-tools lint $(MAKE) --no-print-directory --keep-going --output-sync -j $$(nproc) \
 	    BUILD=build/lint BIN=build/lint/bin CFLAGS='-O2 -Werror' lint-all
 
-lint-all: lint-format lint-shell lint-build lint-tidy
+lint-all: lint-format lint-layers lint-shell lint-build lint-tidy
 	@echo 'Lint found nothing.'
 
 lint-format:
 	@clang-format --dry-run -Werror $(ALL_C)
+
+lint-layers:
+	@tests/check-layers
 
 lint-shell:
 	@shellcheck --external-sources --shell=bash $(filter-out %.bats,$(SCRIPTS))

@@ -34,7 +34,7 @@ const Benchmark neighbor_exchange_benchmark = {
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BARRIER,
-    .tells_split = true,
+    .counts_neighbors = true,
     .configure = configure,
     .build = build,
 };

@@ -11,7 +11,7 @@ static bool analyze_trials(const Run *run, Analysis *analysis, Error *error)
         analysis->trials += (int64_t)size->trials;
         analysis->stalls += (int64_t)size->stalls;
     }
-    analysis->stalls_follow = stalls_follow(run, &analysis->sizes);
+    analysis->stalls_follow = size_or_time(run, &analysis->sizes);
     analysis->pairs = pairs_summarize(run);
     analysis->isolation = isolation_summarize(run, &analysis->sizes);
     pairs_add_findings(run, &analysis->pairs, &analysis->findings);

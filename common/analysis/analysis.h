@@ -14,7 +14,7 @@ typedef struct {
     SizeSummaries sizes;
     int64_t trials, stalls; /* over all sizes; 0 for a log */
     Findings findings;      /* worst first */
-    Follows stalls_follow;
+    SizeOrTime stalls_follow;
     PairTimes pairs;
     Isolation isolation;
     MessageSummary *messages; /* NULL without --per-message */

@@ -36,7 +36,7 @@ static void count(Odds *odds, double stalled, double all)
 
 /* Given that a visit stalled, which stalls more often: the same size in another pass, or the size
  * that happened to run just before or after it? */
-static Follows judge(const Visits *visits, const Odds *by_size)
+static SizeOrTime judge(const Visits *visits, const Odds *by_size)
 {
     Odds same_size = {0}, same_time = {0}, other_sizes = {0}, overall = {0};
     array_each (const Visit, visit, *visits)
@@ -63,13 +63,13 @@ static Follows judge(const Visits *visits, const Odds *by_size)
     return size_rate == 0 || time_rate > size_rate + margin ? FOLLOWS_TIME : FOLLOWS_NEITHER;
 }
 
-Follows stalls_follow(const Run *run, const SizeSummaries *sizes)
+SizeOrTime size_or_time(const Run *run, const SizeSummaries *sizes)
 {
     Visits visits = list_visits(run, sizes);
     Odds *by_size = allocate(sizes->count, sizeof *by_size);
     array_each (const Visit, visit, visits)
         count(&by_size[visit->size], visit->stalled, 1);
-    Follows follows = judge(&visits, by_size);
+    SizeOrTime follows = judge(&visits, by_size);
     free(by_size);
     array_free(visits);
     return follows;

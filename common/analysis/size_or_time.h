@@ -4,9 +4,9 @@
 
 #include "analysis/sizes.h"
 
-typedef enum { FOLLOWS_UNKNOWN, FOLLOWS_SIZE, FOLLOWS_TIME, FOLLOWS_NEITHER } Follows;
+typedef enum { FOLLOWS_UNKNOWN, FOLLOWS_SIZE, FOLLOWS_TIME, FOLLOWS_NEITHER } SizeOrTime;
 
 /* Unknown without stalls, or with only one size or pass. */
-Follows stalls_follow(const Run *run, const SizeSummaries *sizes);
+SizeOrTime size_or_time(const Run *run, const SizeSummaries *sizes);
 
 #endif

@@ -59,11 +59,11 @@ bool parse_bytes(const char *text, int64_t *bytes, Error *error)
 
 typedef struct {
     int64_t factor, increment;
-} Step;
+} Stride;
 
-static bool parse_step(const char *text, Step *step, Error *error)
+static bool parse_stride(const char *text, Stride *step, Error *error)
 {
-    *step = (Step){.factor = 1};
+    *step = (Stride){.factor = 1};
     if (*text == '+' && parse_bytes(text + 1, &step->increment, error) && step->increment > 0)
         return true;
     if ((*text == 'x' || *text == 'X') && parse_integer(text + 1, &step->factor) &&
@@ -77,9 +77,9 @@ static bool add_range(char *text, Integers *sizes, Error *error)
     char *first_text = text_trim(strsep(&text, ":"));
     char *last_text = text ? text_trim(strsep(&text, ":")) : first_text;
     int64_t first, last;
-    Step step = {.factor = 2};
+    Stride step = {.factor = 2};
     if (!parse_bytes(first_text, &first, error) || !parse_bytes(last_text, &last, error) ||
-        (text && !parse_step(text_trim(text), &step, error)))
+        (text && !parse_stride(text_trim(text), &step, error)))
         return false;
     if (first > last)
         return refuse(error, "the range runs backwards; write %s:%s", last_text, first_text);

@@ -68,9 +68,9 @@ static void record_options(const Options *options, Run *run)
         if (!option_applies(option, COMMAND_MEASURE, options->benchmark))
             continue;
         const char *given = settings_get(&options->given, option->name);
-        if (given && !(option->traits & OPTION_PER_RUN))
+        if (given && !(option->traits & OPTION_NOT_REPEATED))
             add_to_rerun(option, given, &run->rerun);
-        if (option->traits & OPTION_SHAPES) {
+        if (option->traits & OPTION_SAVED) {
             char *value = spell_value(option, options);
             settings_set(&run->options, option->name, value);
             free(value);

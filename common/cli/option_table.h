@@ -21,10 +21,10 @@ typedef enum {
 } ValueType;
 
 typedef enum {
-    OPTION_OWN = 1 << 0,      /* only for the benchmarks that name it */
-    OPTION_SHAPES = 1 << 1,   /* saved with the run, and compared between runs */
-    OPTION_PER_RUN = 1 << 2,  /* left out of the commands that repeat an experiment */
-    OPTION_OPTIONAL = 1 << 3, /* without "=VALUE" it means its first choice */
+    OPTION_OWN = 1 << 0,          /* only for the benchmarks that name it */
+    OPTION_SAVED = 1 << 1,        /* saved with the run, and compared between runs */
+    OPTION_NOT_REPEATED = 1 << 2, /* left out of the commands that repeat an experiment */
+    OPTION_OPTIONAL = 1 << 3,     /* without "=VALUE" it means its first choice */
 } OptionTrait;
 
 typedef struct {

@@ -110,32 +110,32 @@ static void start_together(Engine *engine)
     state_set(engine->state->phase, PHASE_TRIAL);
 }
 
-static void run_apart(Loop *loop, Span *spans, int trials)
+static void run_apart(Loop *loop, TrialSpan *spans, int trials)
 {
     for (int trial = 0; trial < trials; trial++) {
         if (trial > 0)
             start_together(loop->engine);
         int64_t start = clock_now(), end = run_trial(loop, start);
-        spans[trial] = (Span){start, end};
+        spans[trial] = (TrialSpan){start, end};
         end_cycle(loop, end);
     }
 }
 
 /* One trial's end is the next one's start, so no delay can hide between them. */
-static void run_back_to_back(Loop *loop, Span *spans, int trials)
+static void run_back_to_back(Loop *loop, TrialSpan *spans, int trials)
 {
     int64_t start = clock_now();
     for (int trial = 0; trial < trials; trial++) {
         int64_t end = run_trial(loop, start);
-        spans[trial] = (Span){start, end};
+        spans[trial] = (TrialSpan){start, end};
         end_cycle(loop, end);
         start = end;
     }
 }
 
 /* Receive, send, read the clock. Returns the time of the last read. */
-static int64_t run_answers(Loop *loop, const Step *in, const Step *out, Span *spans, int trials,
-                           int64_t start)
+static int64_t run_answers(Loop *loop, const Step *in, const Step *out, TrialSpan *spans,
+                           int trials, int64_t start)
 {
     Transport *transport = loop->transport;
     const Step both[] = {*in, *out};
@@ -146,7 +146,7 @@ static int64_t run_answers(Loop *loop, const Step *in, const Step *out, Span *sp
         else
             run_steps(loop, both, 2);
         int64_t end = clock_now();
-        spans[trial] = (Span){start, end};
+        spans[trial] = (TrialSpan){start, end};
         end_cycle(loop, end);
         start = end;
     }
@@ -156,7 +156,7 @@ static int64_t run_answers(Loop *loop, const Step *in, const Step *out, Span *sp
 /* A read of the clock is a twentieth of a round trip through shared memory, unless it is taken
  * while the ping is on its way. So the leader's loop is turned by half a trial, and is the same as
  * the follower's. Its first send and last receive, which are left over, make up the last trial. */
-static void lead_ping_pong(Loop *loop, Span *spans, int trials)
+static void lead_ping_pong(Loop *loop, TrialSpan *spans, int trials)
 {
     const Step *ping = &loop->steps[0], *pong = &loop->steps[1];
     int64_t before = clock_now();
@@ -165,7 +165,7 @@ static void lead_ping_pong(Loop *loop, Span *spans, int trials)
     start = run_answers(loop, pong, ping, spans, trials - 1, start);
     run_steps(loop, pong, 1);
     int64_t end = clock_now();
-    spans[trials - 1] = (Span){start - first_send_ns, end};
+    spans[trials - 1] = (TrialSpan){start - first_send_ns, end};
     end_cycle(loop, end);
 }
 
@@ -209,11 +209,11 @@ static void run_trials(Loop *loop, int trials)
 }
 
 /* Also a barrier: no rank checks payloads or reads counters while another is still being timed. */
-static Outcome close_batch(Engine *engine, const Loop *loop, int64_t start_ns, bool dozes)
+static BatchEnd close_batch(Engine *engine, const Loop *loop, int64_t start_ns, bool dozes)
 {
     Transport *transport = engine->exchange.transport;
     bool exact_clock = engine->config->per_message || engine->pattern->start == START_ALIGNED;
-    Outcome outcome = {
+    BatchEnd outcome = {
         .elapsed_ns = loop->last_end_ns - start_ns,
         .slowest_cycle_ns = loop->slowest_cycle_ns,
         .negative_closing_ns = -engine->closing_ns,
@@ -233,7 +233,7 @@ static Outcome close_batch(Engine *engine, const Loop *loop, int64_t start_ns, b
     return outcome;
 }
 
-Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
+BatchEnd batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
 {
     Loop loop = create_loop(engine, engine_traces(engine) ? batch->trials : 0, expected_cycle_ns);
     RankState *state = engine->state;
@@ -247,7 +247,7 @@ Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
     run_trials(&loop, batch->trials);
 
     bool dozes = engine->work.by_pair && loop.step_count == 0;
-    Outcome outcome = close_batch(engine, &loop, start, dozes);
+    BatchEnd outcome = close_batch(engine, &loop, start, dozes);
     bool quiet = outcome.slowest_cycle_ns < engine->config->stall_floor_ns;
     bool may_have_connected = engine->plan_is_new || loop.slowest_cycle_ns > loop.slow_cycle_ns;
     sampler_sample(&engine->sampler, (quiet ? SAMPLE_QUIET : 0) |

@@ -61,7 +61,7 @@ void collect_batch(Engine *engine, const Batch *batch)
     Pending *pending = &engine->pending;
     bool times = plan_is_timed(&engine->plan);
     for (int i = 0; i < batch->trials; i++) {
-        const Span *span = &engine->spans[i];
+        const TrialSpan *span = &engine->spans[i];
         int64_t time_ns = span->end_ns - span->start_ns;
         Slowest own = {
             time_ns, common_time(&engine->clock, span->start_ns), engine->job->rank, time_ns, 1,
@@ -86,7 +86,7 @@ bool collect_is_due(const Engine *engine)
 
 /* Back to back, ranks are out of step, and one delay holds each up in a different trial. It belongs
  * to the first; `counted` is the latest long stretch that a trial has been charged with. */
-static void count_delay_once(Slowest *trial, Span *counted, int64_t least_ns)
+static void count_delay_once(Slowest *trial, TrialSpan *counted, int64_t least_ns)
 {
     int64_t end_ns = trial->start_ns + trial->time_ns;
     int64_t shared_ns =
@@ -96,7 +96,7 @@ static void count_delay_once(Slowest *trial, Span *counted, int64_t least_ns)
         trial->start_ns = end_ns - trial->time_ns;
         counted->end_ns = MAX_OF(counted->end_ns, end_ns);
     } else if (trial->time_ns > least_ns) {
-        *counted = (Span){trial->start_ns, end_ns};
+        *counted = (TrialSpan){trial->start_ns, end_ns};
     }
 }
 
@@ -108,7 +108,7 @@ static void save_trials(Engine *engine)
                (int)pending->trials.count, pending->type, pending->keep_slowest, 0,
                engine->job->control);
     Slowest *slowest = pending->trials.items;
-    Span counted = {0};
+    TrialSpan counted = {0};
     array_each (const Batch, batch, pending->batches) {
         for (int i = 0; root && i < batch->trials; i++, slowest++) {
             if (engine->pattern->start == START_BACK_TO_BACK && slowest->timers > 1)

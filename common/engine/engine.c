@@ -71,8 +71,8 @@ static Engine *create(const Job *job, const Benchmark *benchmark, const EngineCo
         .reuse_buffer = config->reuse_buffer,
     };
     /* Written now, so that no trial takes a page fault for its own record. */
-    engine->spans =
-        memset(allocate(MAX_BATCH_TRIALS, sizeof(Span)), 1, MAX_BATCH_TRIALS * sizeof(Span));
+    engine->spans = memset(allocate(MAX_BATCH_TRIALS, sizeof(TrialSpan)), 1,
+                           MAX_BATCH_TRIALS * sizeof(TrialSpan));
     engine->watchdog = watchdog_start(job, config->timeout_ns);
     engine->state = watchdog_state(engine->watchdog);
     clock_sync_start(&engine->clock, job);

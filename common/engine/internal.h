@@ -28,12 +28,12 @@ typedef struct {
     int64_t negative_closing_ns; /* so, the shortest time that closing the last batch took */
     int64_t failed;
     int64_t save_due, clock_stale;
-} Outcome;
+} BatchEnd;
 
 /* One rank's view of one trial, on its own clock. */
 typedef struct {
     int64_t start_ns, end_ns;
-} Span;
+} TrialSpan;
 
 /* A trial on its way to rank 0, over the ranks seen so far. */
 typedef struct {
@@ -85,7 +85,7 @@ struct Engine {
     Exchange exchange;
     Pending pending;
     Tracer tracer;
-    Span *spans;                        /* of the batch */
+    TrialSpan *spans;                   /* of the batch */
     ARRAY(TrialCounter) trial_counters; /* ascending */
 
     const Series *series; /* being run */
@@ -145,7 +145,7 @@ void survey_ranks(Engine *engine);
 bool memory_connect(Engine *engine, Error *error);
 
 /* batch.c */
-Outcome batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns);
+BatchEnd batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns);
 void batch_run_once(Engine *engine); /* untimed */
 
 /* collect.c */

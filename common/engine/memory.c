@@ -17,7 +17,7 @@ static Footprint find_footprint(Engine *engine)
     return footprint;
 }
 
-static Verdict judge_host(const Engine *engine, const Footprint *footprint, const Series *series)
+static Fit fit_on_host(const Engine *engine, const Footprint *footprint, const Series *series)
 {
     const Job *job = engine->job;
     Claim own = {.footprint = *footprint};
@@ -27,16 +27,16 @@ static Verdict judge_host(const Engine *engine, const Footprint *footprint, cons
     Claim *claims = allocate(job->host_rank == 0 ? job->host_ranks : 0, sizeof *claims);
     MPI_Gather(&own, sizeof own, MPI_BYTE, claims, sizeof own, MPI_BYTE, 0, job->host);
 
-    Verdict verdict = {.fitting = series->size_count};
+    Fit fit = {.fitting = series->size_count};
     int64_t *bytes = allocate(series->size_count, sizeof *bytes);
     for (size_t i = 0; i < series->size_count; i++)
         bytes[i] = workload_message_bytes(&engine->work, series->sizes[i]);
     if (job->host_rank == 0)
-        verdict = budget_judge(claims, job->host_ranks, bytes, series->size_count,
-                               engine->config->headroom);
+        fit = budget_fit(claims, job->host_ranks, bytes, series->size_count,
+                         engine->config->headroom);
     free(bytes);
     free(claims);
-    return verdict;
+    return fit;
 }
 
 /* The host with least room decides. Ties go to the lowest rank, which is one that has judged. */
@@ -44,14 +44,14 @@ static void cut_to_fit(const Engine *engine, const Footprint *footprint, Series 
                        Arithmetic *arithmetic)
 {
     const Job *job = engine->job;
-    Verdict verdict = judge_host(engine, footprint, series);
-    int least[] = {(int)verdict.fitting, job->rank};
+    Fit fit = fit_on_host(engine, footprint, series);
+    int least[] = {(int)fit.fitting, job->rank};
     MPI_Allreduce(MPI_IN_PLACE, least, 1, MPI_2INT, MPI_MINLOC, job->control);
-    MPI_Bcast(&verdict, sizeof verdict, MPI_BYTE, least[1], job->control);
+    MPI_Bcast(&fit, sizeof fit, MPI_BYTE, least[1], job->control);
     snprintf(arithmetic->text, sizeof arithmetic->text, "at %s on %s, %s",
-             format_bytes(series->sizes[MIN_OF(verdict.fitting, series->size_count - 1)]).text,
-             job->host_names.items[job->layout.host_of[least[1]]], verdict.arithmetic);
-    series->size_count = verdict.fitting;
+             format_bytes(series->sizes[MIN_OF(fit.fitting, series->size_count - 1)]).text,
+             job->host_names.items[job->layout.host_of[least[1]]], fit.arithmetic);
+    series->size_count = fit.fitting;
 }
 
 static int64_t largest_message(const Engine *engine, const Series *series)

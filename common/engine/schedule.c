@@ -86,7 +86,7 @@ static void check_payloads(Schedule *schedule, bool poison)
 }
 
 static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch,
-                         const Outcome *outcome, double visit_share)
+                         const BatchEnd *outcome, double visit_share)
 {
     Engine *engine = schedule->engine;
     double share_done = (schedule->visits_begun - 1 + visit_share) / schedule->visits;
@@ -141,7 +141,7 @@ static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota qu
         batch.trials = batch_length(schedule, size, &left, engine->agreed_closing_ns);
         batch.first_trial = take_trial_numbers(engine, size->bytes, batch.trials);
         check_payloads(schedule, true);
-        Outcome outcome = batch_run(engine, &batch, size->fastest_cycle_ns);
+        BatchEnd outcome = batch_run(engine, &batch, size->fastest_cycle_ns);
         if (outcome.failed)
             return false;
         if (engine->config->check == CHECK_EVERY)

@@ -104,7 +104,7 @@ static void describe_pattern(Engine *engine)
 
     char **text = &engine->run->pattern;
     text_append(text, "%s", engine->pattern->description.text);
-    if (engine->benchmark->tells_split)
+    if (engine->benchmark->counts_neighbors)
         text_append(text, "%s%s neighbor%s a rank, %s of them on other hosts", **text ? ": " : "",
                     format_span(-most[FEWEST_PEERS], most[PEERS]).text, most[PEERS] == 1 ? "" : "s",
                     format_span(-most[FEWEST_REMOTE_PEERS], most[REMOTE_PEERS]).text);

@@ -49,7 +49,7 @@ typedef struct {
     bool round_trip;   /* a ping-pong: half of the time is reported */
     bool by_pair;      /* every round gets all the trials, and each pair its own rows */
     bool collective;
-    bool tells_split; /* the header says how many peers a rank has, and how many are remote */
+    bool counts_neighbors; /* the header says how many peers a rank has, and how many are remote */
 
     /* Checks the options against the job and completes the pattern. */
     bool (*configure)(Pattern *pattern, Error *error);

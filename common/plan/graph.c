@@ -22,7 +22,7 @@ typedef struct {
     int width;        /* cells that a row may have */
     int tabbed_cells; /* of the first row */
     bool has_notes;
-} Columns;
+} Header;
 
 static char *unquote(char *cell)
 {
@@ -56,7 +56,7 @@ static int count_cells(const char *line, char separator)
 
 /* Tabs and spaces may be repeated to line up columns. But a spreadsheet gives every row the same
  * number of tabs, and there, as between commas, an empty cell keeps its place. */
-static const char *separators_of(const char *line, const Columns *columns)
+static const char *separators_of(const char *line, const Header *columns)
 {
     char first = line[strcspn(line, ";,")];
     if (count_cells(line, '\t') == columns->tabbed_cells)
@@ -75,7 +75,7 @@ static bool is_spreadsheet_error(const char *text)
 }
 
 /* A failed formula, such as #REF!, is no comment; and a column of notes may hold a '#'. */
-static void cut_comment(char *line, const Columns *columns)
+static void cut_comment(char *line, const Header *columns)
 {
     size_t length = strcspn(line, "#");
     if (line[length] == '\0' || is_spreadsheet_error(line + length))
@@ -129,9 +129,9 @@ static int role_of(char *name)
     return ABSENT;
 }
 
-static bool read_header(const Row *row, Columns *columns, Error *error)
+static bool read_header(const Row *row, Header *columns, Error *error)
 {
-    *columns = (Columns){{ABSENT, ABSENT, ABSENT}, row->count, columns->tabbed_cells, false};
+    *columns = (Header){{ABSENT, ABSENT, ABSENT}, row->count, columns->tabbed_cells, false};
     for (int i = row->count - 1; i >= 0; i--) {
         int role = role_of(row->cell[i]);
         if (role != ABSENT)
@@ -147,7 +147,7 @@ static bool read_header(const Row *row, Columns *columns, Error *error)
                          "called bytes; rename the column of sizes in bytes, or remove the rest");
 }
 
-static const char *cell_for(const Row *row, const Columns *columns, int role)
+static const char *cell_for(const Row *row, const Header *columns, int role)
 {
     int index = columns->cell_of[role];
     if (index == ABSENT || index >= row->count)
@@ -171,7 +171,7 @@ static bool read_rank(const char *cell, const char *role, int ranks, int *rank, 
     return true;
 }
 
-static bool add_edge(const Row *row, const Columns *columns, int ranks, Graph *graph, Error *error)
+static bool add_edge(const Row *row, const Header *columns, int ranks, Graph *graph, Error *error)
 {
     Edge edge = {.bytes = SWEPT_SIZE};
     const char *bytes = cell_for(row, columns, BYTES);
@@ -210,7 +210,7 @@ bool graph_read(const char *path, int ranks, Graph *graph, Error *error)
     Lines lines;
     if (!lines_open(&lines, path, error))
         return false;
-    Columns columns = {.cell_of = {SOURCE, DESTINATION, BYTES}, .width = ROLES};
+    Header columns = {.cell_of = {SOURCE, DESTINATION, BYTES}, .width = ROLES};
     bool ok = true, first = true;
     while (ok && lines_next(&lines, error)) {
         if (text_starts_with(lines.line, "sep=")) /* a spreadsheet's hint to itself */

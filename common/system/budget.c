@@ -162,40 +162,40 @@ static const SharedPool *tightest_pool(const SharedPools *pools, int64_t message
     return tightest;
 }
 
-static Verdict judge_pools(const SharedPools *pools, const int64_t *message_bytes, size_t count)
+static Fit fit_pools(const SharedPools *pools, const int64_t *message_bytes, size_t count)
 {
-    Verdict verdict = {0};
-    for (size_t end = count; verdict.fitting < end;) {
-        size_t middle = (verdict.fitting + end) / 2;
+    Fit fit = {0};
+    for (size_t end = count; fit.fitting < end;) {
+        size_t middle = (fit.fitting + end) / 2;
         if (spare_in(tightest_pool(pools, message_bytes[middle]), message_bytes[middle]) >= 0)
-            verdict.fitting = middle + 1;
+            fit.fitting = middle + 1;
         else
             end = middle;
     }
-    int64_t bytes = message_bytes[MIN_OF(verdict.fitting, count - 1)];
+    int64_t bytes = message_bytes[MIN_OF(fit.fitting, count - 1)];
     const SharedPool *pool = tightest_pool(pools, bytes);
-    snprintf(verdict.arithmetic, sizeof verdict.arithmetic,
+    snprintf(fit.arithmetic, sizeof fit.arithmetic,
              "the buffers of %s take %s of %s, which has %s free, less %s of --headroom",
              format_count((int64_t)pool->users.count, "rank").text,
              format_amount(need_of(pool, bytes)).text, pool->name,
              format_amount((double)pool->free_bytes).text,
              format_amount((double)pool->headroom).text);
-    return verdict;
+    return fit;
 }
 
-Verdict budget_judge(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
-                     size_t size_count, int64_t headroom)
+Fit budget_fit(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
+               size_t size_count, int64_t headroom)
 {
     SharedPools pools = {0};
     for (const Claim *claim = claims; claim < claims + claim_count; claim++)
         for (int i = 0; i < claim->pool_count; i++)
             join_pool(&pools, &claim->pools[i], &claim->footprint, headroom);
-    Verdict verdict = pools.count ? judge_pools(&pools, message_bytes, size_count)
-                                  : (Verdict){size_count, "free memory is unknown"};
+    Fit fit = pools.count ? fit_pools(&pools, message_bytes, size_count)
+                          : (Fit){size_count, "free memory is unknown"};
     array_each (SharedPool, pool, pools)
         array_free(pool->users);
     array_free(pools);
-    return verdict;
+    return fit;
 }
 
 static int64_t most_free_of_model(const Run *run, const int64_t *free_bytes, const char *model)

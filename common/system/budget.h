@@ -47,11 +47,11 @@ void claim_add_pools(Claim *claim, BufferKind kind, const char *gpu, const char 
 typedef struct {
     size_t fitting;       /* how many of the sizes fit, from the smallest */
     char arithmetic[400]; /* for the first that does not; if all do, for the tightest pool */
-} Verdict;
+} Fit;
 
 /* `message_bytes` ascend. A negative headroom stands for a tenth of what is free, up to 1 GiB. */
-Verdict budget_judge(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
-                     size_t size_count, int64_t headroom);
+Fit budget_fit(const Claim *claims, size_t claim_count, const int64_t *message_bytes,
+               size_t size_count, int64_t headroom);
 
 /* A sentence on the GPUs with much less free memory than the emptiest of their model, or NULL.
  * `free_bytes` is by rank, and negative for a rank without a GPU. */

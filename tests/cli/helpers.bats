@@ -21,3 +21,13 @@ load ../faults/recipes
         done
     done
 }
+
+@test "the check of the layers catches an upward include and a name used twice" {
+    mkdir -p common/base common/run pt2pt patterns
+    printf '#include "base/text.h"\ntypedef int Step;\n' >common/run/run.h
+    "$ROOT/tests/check-layers" .
+    printf '#include "run/run.h"\n#include <mpi.h>\n} Step;\n' | tee pt2pt/a.c >common/base/text.h
+    run -1 "$ROOT/tests/check-layers" .
+    [[ $output == *'text.h:1: may not include "run/run.h"'*'text.h:2: may not include mpi.h'* ]]
+    [[ $output == *'Step also names a type'*'a.c:1: may not include'* ]]
+}

@@ -61,12 +61,12 @@ static void the_tightest_pool_decides_over_all_its_ranks(void **state)
         claim_add_pools(&claims[i], BUFFER_HOST, NULL, scratch_path("b").text);
     }
     const int64_t sizes[] = {GIB / 4, GIB / 2, GIB, 2 * GIB};
-    assert_int_equal(budget_judge(claims, 4, sizes, 4, 0).fitting, 3);
-    assert_int_equal(budget_judge(claims, 1, sizes, 4, 0).fitting, 4);
-    Verdict verdict = budget_judge(claims, 4, sizes, 4, GIB);
-    assert_int_equal(verdict.fitting, 2);
-    assert_contains(verdict.arithmetic, "4 ranks take 8.0 GiB of cgroup");
-    assert_contains(verdict.arithmetic, "8.0 GiB free, less 1.0 GiB");
+    assert_int_equal(budget_fit(claims, 4, sizes, 4, 0).fitting, 3);
+    assert_int_equal(budget_fit(claims, 1, sizes, 4, 0).fitting, 4);
+    Fit fit = budget_fit(claims, 4, sizes, 4, GIB);
+    assert_int_equal(fit.fitting, 2);
+    assert_contains(fit.arithmetic, "4 ranks take 8.0 GiB of cgroup");
+    assert_contains(fit.arithmetic, "8.0 GiB free, less 1.0 GiB");
 }
 
 static void ranks_on_different_gpus_do_not_add_up(void **state)
@@ -75,8 +75,8 @@ static void ranks_on_different_gpus_do_not_add_up(void **state)
     Claim claims[] = {{{.send_slices = 1}, 1, {{"GPU-a", 80 * GIB}}},
                       {{.send_slices = 1}, 1, {{"GPU-b", 80 * GIB}}},
                       {{.send_slices = 1}, 1, {{"GPU-b", 80 * GIB}}}};
-    assert_int_equal(budget_judge(claims, 2, &(int64_t){64 * GIB}, 1, -1).fitting, 1);
-    assert_int_equal(budget_judge(claims, 3, &(int64_t){64 * GIB}, 1, -1).fitting, 0);
+    assert_int_equal(budget_fit(claims, 2, &(int64_t){64 * GIB}, 1, -1).fitting, 1);
+    assert_int_equal(budget_fit(claims, 3, &(int64_t){64 * GIB}, 1, -1).fitting, 0);
 }
 
 static void a_payload_tells_its_source_and_its_offset(void **state)

@@ -50,7 +50,7 @@ static void welch_matches_scipy(void **state)
 
 static void add_time(SizeChange *size, int side, double time_ns)
 {
-    array_push(size->outcomes[side], (Outcome){time_ns, time_ns, NAN, NAN});
+    array_push(size->results[side], (LaunchResult){time_ns, time_ns, NAN, NAN});
 }
 
 /* The lists end with 0. */
@@ -63,7 +63,7 @@ static void add_size(SizeChanges *sizes, const double *before, const double *aft
         add_time(&array_last(*sizes), AFTER, *after);
 }
 
-/* The result has no outcomes left. */
+/* The result has no results left. */
 static SizeChange judge(const double *before, const double *after, double threshold)
 {
     SizeChanges sizes = {0};
@@ -257,8 +257,8 @@ static void chance_stalls_rarely_give_a_verdict(void **state)
                 double stalls = 0;
                 for (int trial = 0; trial < 100; trial++)
                     stalls += uniform(&random) < 0.01;
-                array_push(array_last(sizes).outcomes[launch % SIDES],
-                           (Outcome){1e3, 1e3 + stalls * 2e6, 100, stalls});
+                array_push(array_last(sizes).results[launch % SIDES],
+                           (LaunchResult){1e3, 1e3 + stalls * 2e6, 100, stalls});
             }
         }
         judge_sizes(&sizes, THRESHOLD);

@@ -44,13 +44,13 @@ static Reals *sort_trials_by_size(const Analysis *analysis)
     return times;
 }
 
-static Outcome outcome_of(const SizeSummary *size, Reals *times, Basis basis)
+static LaunchResult result_of(const SizeSummary *size, Reals *times, Basis basis)
 {
     /* A megabyte a second is a byte in 1000 ns. */
     double mean_ns = basis == BASIS_BANDWIDTH ? 1000 * (double)size->bytes / size->bandwidth_mb_s
                                               : size->mean_ns;
-    return (Outcome){basis == BASIS_TRIMMED_MEAN ? trimmed_mean(times) : mean_ns, mean_ns,
-                     size->trials, size->stalls};
+    return (LaunchResult){basis == BASIS_TRIMMED_MEAN ? trimmed_mean(times) : mean_ns, mean_ns,
+                          size->trials, size->stalls};
 }
 
 static int compare_bytes(const void *bytes, const void *size)
@@ -66,10 +66,10 @@ static void add_launch(Comparison *comparison, int side, const Analysis *analysi
         const SizeSummary *size = &analysis->sizes.items[i];
         SizeChange *change =
             bsearch(&size->bytes, changes->items, changes->count, sizeof *change, compare_bytes);
-        Outcome outcome = outcome_of(size, &times[i], comparison->basis);
+        LaunchResult result = result_of(size, &times[i], comparison->basis);
         /* A log rounds small figures to 0.00, which gives no ratio. */
-        if (change && isnormal(outcome.time_ns))
-            array_push(change->outcomes[side], outcome);
+        if (change && isnormal(result.time_ns))
+            array_push(change->results[side], result);
         array_free(times[i]);
     }
     free(times);
@@ -93,7 +93,7 @@ static void keep_common_sizes(Comparison *comparison)
     SizeChanges common = {0}, others = {0};
     Integers left_out = {0};
     array_each (const SizeChange, size, comparison->sizes) {
-        if (size->outcomes[BEFORE].count > 0 && size->outcomes[AFTER].count > 0) {
+        if (size->results[BEFORE].count > 0 && size->results[AFTER].count > 0) {
             array_push(common, *size);
         } else {
             array_push(others, *size);

@@ -19,23 +19,23 @@ static const char *tool_name(RunSource source)
 
 typedef struct {
     int64_t least, most;
-} Span;
+} CountRange;
 
-#define EMPTY_SPAN ((Span){INT64_MAX, 0})
+#define EMPTY_RANGE ((CountRange){INT64_MAX, 0})
 
-static Span span_with(Span span, int64_t value)
+static CountRange range_with(CountRange range, int64_t value)
 {
-    return (Span){MIN_OF(span.least, value), MAX_OF(span.most, value)};
+    return (CountRange){MIN_OF(range.least, value), MAX_OF(range.most, value)};
 }
 
-static void set_span(Settings *setup, const char *name, Span span)
+static void set_range(Settings *setup, const char *name, CountRange range)
 {
-    if (span.most > 0)
+    if (range.most > 0)
         settings_set(
             setup, name,
-            span.least == span.most
-                ? phrase("%lld", (long long)span.most).text
-                : phrase("%lld to %lld", (long long)span.least, (long long)span.most).text);
+            range.least == range.most
+                ? phrase("%lld", (long long)range.most).text
+                : phrase("%lld to %lld", (long long)range.least, (long long)range.most).text);
 }
 
 /* Of a list such as "0-3,8". */
@@ -59,26 +59,26 @@ static void add_hosts(Settings *setup, const Run *run)
         ranks_on[run_host_of(run, rank)]++;
         blocks += rank == 0 || run_host_of(run, rank) != run_host_of(run, rank - 1);
     }
-    Span span = EMPTY_SPAN;
+    CountRange range = EMPTY_RANGE;
     for (size_t host = 0; host < run->hosts.count; host++)
-        span = span_with(span, ranks_on[host]);
+        range = range_with(range, ranks_on[host]);
     free(ranks_on);
-    set_span(setup, "ranks per host", span);
+    set_range(setup, "ranks per host", range);
     settings_set(setup, "rank order", blocks > run->hosts.count ? "interleaved" : "host by host");
 }
 
 /* Counts, not numbers: a scheduler hands out other CPUs with every job. */
 static void add_binding(Settings *setup, const Run *run)
 {
-    Span cpus = EMPTY_SPAN, nodes = EMPTY_SPAN, memory = EMPTY_SPAN;
+    CountRange cpus = EMPTY_RANGE, nodes = EMPTY_RANGE, memory = EMPTY_RANGE;
     array_each (const RankInfo, rank, run->rank_info) {
-        cpus = span_with(cpus, count_members(rank->placement.cpus));
-        nodes = span_with(nodes, count_members(rank->placement.numa_nodes));
-        memory = span_with(memory, count_members(rank->placement.memory_nodes));
+        cpus = range_with(cpus, count_members(rank->placement.cpus));
+        nodes = range_with(nodes, count_members(rank->placement.numa_nodes));
+        memory = range_with(memory, count_members(rank->placement.memory_nodes));
     }
-    set_span(setup, "CPUs per rank", cpus);
-    set_span(setup, "NUMA nodes per rank", nodes);
-    set_span(setup, "bound memory nodes per rank", memory);
+    set_range(setup, "CPUs per rank", cpus);
+    set_range(setup, "NUMA nodes per rank", nodes);
+    set_range(setup, "bound memory nodes per rank", memory);
     if (*run->rank_info.items[0].placement.gpu_name)
         settings_set(setup, "gpu", run->rank_info.items[0].placement.gpu_name);
 }
@@ -97,8 +97,8 @@ Settings setup_of(const Run *run)
     settings_set(&setup, "tool", tool_name(run->source));
     if (run->version)
         settings_set(&setup, "tool version", run->version);
-    set_span(&setup, "ranks", span_with(EMPTY_SPAN, run->ranks));
-    set_span(&setup, "hosts", span_with(EMPTY_SPAN, (int64_t)run->hosts.count));
+    set_range(&setup, "ranks", range_with(EMPTY_RANGE, run->ranks));
+    set_range(&setup, "hosts", range_with(EMPTY_RANGE, (int64_t)run->hosts.count));
     if (run->rank_info.count > 0) {
         add_hosts(&setup, run);
         add_binding(&setup, run);

@@ -18,32 +18,32 @@ typedef struct {
     Sample of[SIDES];
 } Samples;
 
-typedef double Measure(const Outcome *outcome);
+typedef double Measure(const LaunchResult *result);
 
-static double log_time(const Outcome *outcome)
+static double log_time(const LaunchResult *result)
 {
-    return log(outcome->time_ns);
+    return log(result->time_ns);
 }
 
-static double log_mean(const Outcome *outcome)
+static double log_mean(const LaunchResult *result)
 {
-    return log(outcome->mean_ns);
+    return log(result->mean_ns);
 }
 
-static double stall_rate(const Outcome *outcome)
+static double stall_rate(const LaunchResult *result)
 {
-    return outcome->stalls / outcome->trials;
+    return result->stalls / result->trials;
 }
 
 /* On this scale chance alone gives every rate the same variance: that of stall_noise. */
-static double stall_angle(const Outcome *outcome)
+static double stall_angle(const LaunchResult *result)
 {
-    return asin(sqrt(stall_rate(outcome)));
+    return asin(sqrt(stall_rate(result)));
 }
 
-static double stall_noise(const Outcome *outcome)
+static double stall_noise(const LaunchResult *result)
 {
-    return 1 / (4 * outcome->trials);
+    return 1 / (4 * result->trials);
 }
 
 static Samples measure_sides(const SizeChange *size, Measure *measure)
@@ -51,8 +51,8 @@ static Samples measure_sides(const SizeChange *size, Measure *measure)
     Samples samples;
     for (int side = 0; side < SIDES; side++) {
         Reals values = {0};
-        array_each (const Outcome, outcome, size->outcomes[side])
-            array_push(values, measure(outcome));
+        array_each (const LaunchResult, result, size->results[side])
+            array_push(values, measure(result));
         samples.of[side] = sample_of(&values);
         array_free(values);
     }
@@ -66,7 +66,7 @@ static double change_in(Samples samples)
 
 static bool has_enough_launches(const SizeChange *size)
 {
-    return MIN_OF(size->outcomes[BEFORE].count, size->outcomes[AFTER].count) >= MIN_LAUNCHES;
+    return MIN_OF(size->results[BEFORE].count, size->results[AFTER].count) >= MIN_LAUNCHES;
 }
 
 /* False if either side is a log. */
@@ -85,7 +85,7 @@ static double pooled_variance(Samples samples)
 
 /* A few launches may agree by luck, above all where launches fall into two modes. So no side is
  * taken to be quieter than both together, or than `least`. */
-static Samples doubt_luck(Samples samples, double least)
+static Samples floor_variances(Samples samples, double least)
 {
     least = fmax(least, pooled_variance(samples));
     for (int side = 0; side < SIDES; side++)
@@ -135,7 +135,7 @@ static int count_launches_needed(Samples times, const Standard *standard)
 
 static void judge_time(SizeChange *size, const Standard *standard)
 {
-    Samples times = doubt_luck(measure_sides(size, log_time), standard->least_variance);
+    Samples times = floor_variances(measure_sides(size, log_time), standard->least_variance);
     Interval change = welch_interval(times.of[BEFORE], times.of[AFTER], standard->risk);
     size->interval = (Interval){exp(change.low), exp(change.high)};
     size->verdict = verdict_on(change, standard->log_threshold);
@@ -148,8 +148,8 @@ static void judge_time(SizeChange *size, const Standard *standard)
 static void judge_stalls(SizeChange *size, const Standard *standard)
 {
     Samples noise = measure_sides(size, stall_noise);
-    Samples angles = doubt_luck(measure_sides(size, stall_angle),
-                                fmax(noise.of[BEFORE].mean, noise.of[AFTER].mean));
+    Samples angles = floor_variances(measure_sides(size, stall_angle),
+                                     fmax(noise.of[BEFORE].mean, noise.of[AFTER].mean));
     Verdict by_rate =
         verdict_on(welch_interval(angles.of[BEFORE], angles.of[AFTER], standard->risk), 0);
     double cost = change_in(measure_sides(size, log_mean));
@@ -206,6 +206,6 @@ void size_changes_free(SizeChanges *sizes)
 {
     array_each (SizeChange, size, *sizes)
         for (int side = 0; side < SIDES; side++)
-            array_free(size->outcomes[side]);
+            array_free(size->results[side]);
     array_free(*sizes);
 }

@@ -29,13 +29,13 @@ typedef struct {
     double time_ns;        /* positive; it may leave out rare outliers */
     double mean_ns;        /* positive; it leaves out nothing */
     double trials, stalls; /* stalls is NAN for a log */
-} Outcome;
+} LaunchResult;
 
-typedef ARRAY(Outcome) Outcomes;
+typedef ARRAY(LaunchResult) LaunchResults;
 
 typedef struct {
     int64_t bytes;
-    Outcomes outcomes[SIDES]; /* at least one on each side */
+    LaunchResults results[SIDES]; /* at least one on each side */
 
     /* What judge_sizes adds. */
     double time_ns[SIDES];    /* geometric means over the launches */

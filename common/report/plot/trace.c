@@ -24,7 +24,7 @@ typedef struct {
     const Run *run;
     Lanes *lanes; /* by rank; the first lane is for its send calls */
     int threads;  /* the highest number so far */
-} Tracer;
+} TraceWriter;
 
 static void print_text(FILE *out, const char *text)
 {
@@ -42,32 +42,32 @@ static void print_name(FILE *out, const char *what, Track track, const char *nam
     fputs("}}", out);
 }
 
-static Lane *add_lane(Tracer *tracer, int rank, const char *name)
+static Lane *add_lane(TraceWriter *writer, int rank, const char *name)
 {
-    Track track = {rank + 1, ++tracer->threads};
-    print_name(tracer->out, "thread", track, name);
-    array_push(tracer->lanes[rank], (Lane){track, INT64_MIN});
-    return &array_last(tracer->lanes[rank]);
+    Track track = {rank + 1, ++writer->threads};
+    print_name(writer->out, "thread", track, name);
+    array_push(writer->lanes[rank], (Lane){track, INT64_MIN});
+    return &array_last(writer->lanes[rank]);
 }
 
 /* A rank appears in the trace when it is first needed. */
-static Lanes *lanes_of(Tracer *tracer, int rank)
+static Lanes *lanes_of(TraceWriter *writer, int rank)
 {
-    if (tracer->lanes[rank].count == 0) {
-        char *name = text_format("rank %d on %s", rank, run_host_name(tracer->run, rank));
-        print_name(tracer->out, "process", add_lane(tracer, rank, "send calls")->track, name);
+    if (writer->lanes[rank].count == 0) {
+        char *name = text_format("rank %d on %s", rank, run_host_name(writer->run, rank));
+        print_name(writer->out, "process", add_lane(writer, rank, "send calls")->track, name);
         free(name);
     }
-    return &tracer->lanes[rank];
+    return &writer->lanes[rank];
 }
 
-static Track claim_lane(Tracer *tracer, int rank, int64_t from_ns, int64_t until_ns)
+static Track claim_lane(TraceWriter *writer, int rank, int64_t from_ns, int64_t until_ns)
 {
-    Lanes *lanes = lanes_of(tracer, rank);
+    Lanes *lanes = lanes_of(writer, rank);
     size_t place = 1;
     while (place < lanes->count && lanes->items[place].busy_until_ns > from_ns)
         place++;
-    Lane *lane = place < lanes->count ? &lanes->items[place] : add_lane(tracer, rank, "incoming");
+    Lane *lane = place < lanes->count ? &lanes->items[place] : add_lane(writer, rank, "incoming");
     lane->busy_until_ns = until_ns;
     return lane->track;
 }
@@ -94,10 +94,10 @@ static void print_parts(FILE *out, Track track, int64_t start_ns, const Delay *d
     }
 }
 
-static void print_message(Tracer *tracer, const Message *message)
+static void print_message(TraceWriter *writer, const Message *message)
 {
-    FILE *out = tracer->out;
-    Track sender = lanes_of(tracer, message->source)->items[0].track;
+    FILE *out = writer->out;
+    Track sender = lanes_of(writer, message->source)->items[0].track;
     begin_slice(out, sender, phrase("send to %d", message->destination).text,
                 message->send_posted_ns,
                 MAX_OF(message->send_returned_ns - message->send_posted_ns, 0));
@@ -105,7 +105,7 @@ static void print_message(Tracer *tracer, const Message *message)
 
     Delay delay = message_delay(message);
     Track lane =
-        claim_lane(tracer, message->destination, message->due_ns, message->due_ns + delay.total_ns);
+        claim_lane(writer, message->destination, message->due_ns, message->due_ns + delay.total_ns);
     begin_slice(out, lane, phrase("from %d", message->source).text, message->due_ns,
                 delay.total_ns);
     fprintf(out,
@@ -128,12 +128,12 @@ static void print_messages(FILE *out, const Run *run, const WorstTrials *worst)
         array_push(in_order, worst->messages[i]);
     array_sort(in_order, compare_due_times);
 
-    Tracer tracer = {out, run, allocate(run->ranks, sizeof(Lanes)), run->ranks + 1};
+    TraceWriter writer = {out, run, allocate(run->ranks, sizeof(Lanes)), run->ranks + 1};
     array_each (const Message, message, in_order)
-        print_message(&tracer, message);
+        print_message(&writer, message);
     for (int rank = 0; rank < run->ranks; rank++)
-        array_free(tracer.lanes[rank]);
-    free(tracer.lanes);
+        array_free(writer.lanes[rank]);
+    free(writer.lanes);
     array_free(in_order);
 }
 

@@ -151,8 +151,8 @@ static Figures figures_of(const SizeChange *size)
         {"time_after_us", size->time_ns[AFTER] / MICROSECOND},
         {"stall_rate_before", size->stall_rate[BEFORE]},
         {"stall_rate_after", size->stall_rate[AFTER]},
-        {"launches_before", (double)size->outcomes[BEFORE].count},
-        {"launches_after", (double)size->outcomes[AFTER].count},
+        {"launches_before", (double)size->results[BEFORE].count},
+        {"launches_after", (double)size->results[AFTER].count},
         {"launches_needed", size->launches_needed ? (double)size->launches_needed : NAN},
     }};
 }

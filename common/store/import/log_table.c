@@ -140,7 +140,7 @@ static int count_whole_words(const LogLine *line)
     return line->ended || (point && strlen(point) == 3) ? line->count : line->count - 1;
 }
 
-static bool read_figure(const char *word, const Figure *figure, LoggedSize *size)
+static bool read_figure(const char *word, const LogColumn *figure, LoggedSize *size)
 {
     double value;
     if (!parse_real(word, &value) || value < 0 || value > MAX_FIGURE)
@@ -149,11 +149,11 @@ static bool read_figure(const char *word, const Figure *figure, LoggedSize *size
     return true;
 }
 
-bool log_read_figures(const LogTable *table, const Figure *figures, const LogLine *line, int first,
-                      LogRow *row)
+bool log_read_figures(const LogTable *table, const LogColumn *figures, const LogLine *line,
+                      int first, LogRow *row)
 {
     int end = first + count_whole_words(line), found = 0;
-    for (const Figure *figure = figures; figure->heading; figure++) {
+    for (const LogColumn *figure = figures; figure->heading; figure++) {
         int column = log_column(table, figure->heading);
         if (column < first || (column >= end && line->ended && !figure->essential))
             continue;

@@ -21,7 +21,7 @@ typedef struct {
     size_t offset;
     double scale;
     bool essential; /* a row that stops before this column is no row */
-} Figure;
+} LogColumn;
 
 typedef struct {
     LoggedSize size;
@@ -71,8 +71,8 @@ bool log_starts_row(const LogLine *line, LogRow *row);
 
 /* Fills in a row's figures. The line's first word stands under column `first`. False if one is
  * not a number, or if one that is needed is missing or may have been cut off. */
-bool log_read_figures(const LogTable *table, const Figure *figures, const LogLine *line, int first,
-                      LogRow *row);
+bool log_read_figures(const LogTable *table, const LogColumn *figures, const LogLine *line,
+                      int first, LogRow *row);
 
 /* Counts a line that began like a row, but was cut off or garbled. */
 void log_lose_row(LogTable *table, size_t line);

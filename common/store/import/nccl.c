@@ -15,7 +15,7 @@ enum { MAX_VARIABLES = 1000 };
 /* The lines above the rows, in the order printed. Any of them may be missing. */
 enum { NO_STAGE, STAGE_VERSION, STAGE_PROGRAM, STAGE_OPTIONS, STAGE_DEVICES, STAGE_HEADER };
 
-static const Figure figures[] = {
+static const LogColumn figures[] = {
     {"time", offsetof(LoggedSize, mean_ns), MICROSECOND, true},
     {"cputime", offsetof(LoggedSize, mean_ns), MICROSECOND, true},
     {"algbw", offsetof(LoggedSize, algbw_gb_s), 1, true},

@@ -12,7 +12,7 @@
 #define UNTITLED "osu"
 
 /* The "Tail BW" columns of -z are percentiles of a rate, which a run has no place for. */
-static const Figure figures[] = {
+static const LogColumn figures[] = {
     {"Latency(us)", offsetof(LoggedSize, mean_ns), MICROSECOND, true},
     {"AvgLatency(us)", offsetof(LoggedSize, mean_ns), MICROSECOND, true},
     {"MinLatency(us)", offsetof(LoggedSize, min_ns), MICROSECOND, false},
