@@ -1,4 +1,4 @@
-#include "plan/benchmark.h"
+#include "plan/parts.h"
 
 static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 {
@@ -9,11 +9,11 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 const Benchmark all_gather_benchmark = {
     .name = "all_gather",
     .summary = "the library's all-gather, as a yardstick for the patterns",
-    .options = "total",
+    .options = PARTS_OPTIONS,
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BACK_TO_BACK,
     .collective = true,
-    .configure = configure_all_parts,
+    .configure = parts_configure,
     .build = build,
 };

@@ -1,4 +1,4 @@
-#include "plan/benchmark.h"
+#include "plan/parts.h"
 
 static bool configure(Pattern *pattern, Error *error)
 {
@@ -19,7 +19,7 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 const Benchmark all_reduce_benchmark = {
     .name = "all_reduce",
     .summary = "the library's all-reduce, as a yardstick for the patterns",
-    .options = "total", /* changes nothing here, but lets one command line serve a whole series */
+    .options = PARTS_OPTIONS,
     .default_sizes = "4:64K:x4",
     .default_messages = 1,
     .default_start = START_BACK_TO_BACK,

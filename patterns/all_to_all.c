@@ -1,4 +1,4 @@
-#include "plan/benchmark.h"
+#include "plan/parts.h"
 
 /* Each rank starts with a different peer, so that all do not fall on rank 0 at once. A rank's own
  * part does not travel. */
@@ -23,10 +23,10 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 const Benchmark all_to_all_benchmark = {
     .name = "all_to_all",
     .summary = "every rank sends a part of its buffer to every other",
-    .options = "total",
+    .options = PARTS_OPTIONS,
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BACK_TO_BACK,
-    .configure = configure_all_parts,
+    .configure = parts_configure,
     .build = build,
 };

@@ -1,17 +1,17 @@
-#include "plan/benchmark.h"
+#include "plan/star.h"
 
 static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 {
-    plan_star(pattern, rank, round, OP_RECEIVE, plan);
+    star_build(pattern, rank, round, OP_RECEIVE, plan);
 }
 
 const Benchmark incast_benchmark = {
     .name = "incast",
     .summary = "all ranks send to a root",
-    .options = "root blocking",
+    .options = STAR_OPTIONS,
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BARRIER,
-    .configure = configure_root,
+    .configure = star_configure,
     .build = build,
 };

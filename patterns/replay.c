@@ -1,5 +1,22 @@
 #include "plan/benchmark.h"
 
+typedef struct {
+    const char *graph;
+} ReplayOptions;
+
+static const ReplayOptions initial;
+
+static const Option options[] = {
+    {"graph", "FILE", "rows of source, destination and, if wanted, bytes", &text_value,
+     .offset = offsetof(ReplayOptions, graph)},
+    {0},
+};
+
+static const char *graph_path(const Pattern *pattern)
+{
+    return ((const ReplayOptions *)pattern->own)->graph;
+}
+
 static bool configure(Pattern *pattern, Error *error)
 {
     const GraphTotals *totals = &pattern->graph.totals;
@@ -31,10 +48,11 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 const Benchmark replay_benchmark = {
     .name = "replay",
     .summary = "an application's own messages, from an edge list",
-    .options = "graph",
+    .options = OWN_OPTIONS(options, initial),
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BARRIER,
+    .graph_path = graph_path,
     .configure = configure,
     .build = build,
 };

@@ -1,4 +1,4 @@
-#include "plan/benchmark.h"
+#include "plan/parts.h"
 
 static bool configure(Pattern *pattern, Error *error)
 {
@@ -21,7 +21,7 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
 const Benchmark ring_benchmark = {
     .name = "ring",
     .summary = "every rank sends to the next",
-    .options = "total", /* changes nothing here, but lets one command line serve a whole series */
+    .options = PARTS_OPTIONS,
     .default_sizes = PATTERN_SWEEP,
     .default_messages = 1,
     .default_start = START_BACK_TO_BACK,

@@ -1,7 +1,5 @@
 #include "cli/benchmarks.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 /* A benchmark is a file NAME.c in pt2pt/ or patterns/ that defines NAME_benchmark, and a line here.
@@ -33,10 +31,4 @@ const Benchmark *benchmark_named(const char *name)
     while (*benchmark && !text_equal((*benchmark)->name, name))
         benchmark++;
     return *benchmark;
-}
-
-bool benchmark_takes(const Benchmark *benchmark, const char *option)
-{
-    return benchmark->options &&
-           strstr(phrase(" %s ", benchmark->options).text, phrase(" %s ", option).text);
 }

@@ -8,7 +8,4 @@ extern const Benchmark *const benchmarks[];
 
 const Benchmark *benchmark_named(const char *name); /* or NULL */
 
-/* Whether `option` is one of the benchmark's own. */
-bool benchmark_takes(const Benchmark *benchmark, const char *option);
-
 #endif

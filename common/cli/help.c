@@ -22,37 +22,29 @@ static Phrase option_synopsis(const Option *option)
     Phrase value = option->argument  ? phrase("%s", option->argument)
                    : option->choices ? option_choices(option, "|")
                                      : phrase("%s", "");
-    if (option->traits & OPTION_OPTIONAL)
+    if (option->traits & OPTION_VALUE_OPTIONAL)
         return phrase("%s--%s[=%s]", letter.text, option->name, value.text);
     return phrase("%s--%s%s%s", letter.text, option->name, *value.text ? " " : "", value.text);
 }
 
-/* Some defaults are the benchmark's to choose. "" if the row's help has to say it. */
-static Phrase default_of(const Option *option, const Benchmark *benchmark)
+static bool owns(const Benchmark *benchmark, const Option *option)
 {
-    if (option->fallback)
-        return phrase("%s", option->fallback);
-    bool sizes = text_equal(option->name, "sizes"), messages = text_equal(option->name, "messages");
-    if (!sizes && !messages && !text_equal(option->name, "start"))
-        return phrase("%s", "");
-    if (!benchmark)
-        return phrase("see the benchmark's --help");
-    if (sizes || messages)
-        return sizes ? phrase("%s", benchmark->default_sizes)
-                     : phrase("%d", benchmark->default_messages);
-    return phrase("%s", benchmark->default_start == AUTOMATIC
-                            ? "back-to-back with two ranks, else barrier"
-                            : option->choices[benchmark->default_start]);
+    for (const Option *own = benchmark->options.list; own && own->name; own++)
+        if (own == option)
+            return true;
+    return false;
 }
 
-static char *option_help(const Option *option, const Benchmark *benchmark)
+static char *option_help(const BoundOption *bound, const Options *options)
 {
+    const Option *option = bound->option;
     char *text = NULL;
-    for (const Benchmark *const *each = benchmarks; !benchmark && *each; each++)
-        if ((option->traits & OPTION_OWN) && benchmark_takes(*each, option->name))
+    for (const Benchmark *const *each = benchmarks; !options->benchmark && *each; each++)
+        if (owns(*each, option))
             text_append(&text, "%s%s", text ? ", " : "", (*each)->name);
     text_append(&text, "%s%s", text ? ": " : "", option->help);
-    Phrase fallback = default_of(option, benchmark);
+    Phrase fallback = option->fallback ? phrase("%s", option->fallback)
+                                       : option_benchmark_default(bound, options);
     if (*fallback.text)
         text_append(&text, " (default: %s)", fallback.text);
     return text;
@@ -69,13 +61,16 @@ static void print_entry(const char *term, const char *meaning)
 static void list_options(Command command, const Benchmark *benchmark,
                          void (*print)(const char *term, const char *meaning))
 {
-    for (const Option *option = option_table; option->name; option++) {
-        if (!option_applies(option, command, benchmark))
+    Options options;
+    options_create(&options, command, benchmark);
+    array_each (const BoundOption, bound, options.table) {
+        if (benchmark && !bound->values)
             continue;
-        char *help = option_help(option, benchmark);
-        print(option_synopsis(option).text, help);
+        char *help = option_help(bound, &options);
+        print(option_synopsis(bound->option).text, help);
         free(help);
     }
+    options_free(&options);
 }
 
 void print_overview(void)
@@ -160,16 +155,20 @@ void print_manual(void)
 
 static void print_completion_case(const char *name, Command command, const Benchmark *benchmark)
 {
+    Options options;
+    options_create(&options, command, benchmark);
     printf("    %s)\n        case $previous in\n", name);
-    for (const Option *option = option_table; option->name; option++)
-        if (option->choices && option_applies(option, command, benchmark) &&
-            !(option->traits & OPTION_OPTIONAL))
+    array_each (const BoundOption, bound, options.table) {
+        const Option *option = bound->option;
+        if (bound->values && option->choices && !(option->traits & OPTION_VALUE_OPTIONAL))
             printf("        --%s) words='%s' ;;\n", option->name, option_choices(option, " ").text);
+    }
     printf("        *) [[ $current == -* ]] && words='");
-    for (const Option *option = option_table; option->name; option++)
-        if (option_applies(option, command, benchmark))
-            printf(" --%s", option->name);
+    array_each (const BoundOption, bound, options.table)
+        if (bound->values)
+            printf(" --%s", bound->option->name);
     printf("' ;;\n        esac\n        ;;\n");
+    options_free(&options);
 }
 
 void print_completion(void)

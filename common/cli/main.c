@@ -50,8 +50,8 @@ static ExitStatus run_named(int argc, char **argv, const Invocation *invocation)
     Options options;
     Error error;
     ExitStatus status = STATUS_DONE;
-    if (!options_parse(command ? command->command : COMMAND_MEASURE, benchmark, argc, argv,
-                       &options, &error))
+    options_create(&options, command ? command->command : COMMAND_MEASURE, benchmark);
+    if (!options_parse(&options, argc, argv, &error))
         status = command ? error_print(&error) : refuse_once(&error);
     else if (!options.help && !options.version)
         status = command ? command->run(&options) : run_benchmark(&options, invocation);

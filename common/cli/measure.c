@@ -43,8 +43,12 @@ static bool check_rank_count(const Job *job, Error *error)
 
 static bool read_graph(const Job *job, Options *options, Error *error)
 {
+    const Benchmark *benchmark = options->benchmark;
+    const char *path = benchmark->graph_path ? benchmark->graph_path(&options->pattern) : NULL;
     Graph *graph = &options->pattern.graph;
-    bool ok = job_rank(job) > 0 || graph_read(options->graph, job_layout(job)->ranks, graph, error);
+    if (!path)
+        return true;
+    bool ok = job_rank(job) > 0 || graph_read(path, job_layout(job)->ranks, graph, error);
     if (!job_agree(job, ok, error))
         return false;
     job_share_graph(job, graph);
@@ -52,8 +56,7 @@ static bool read_graph(const Job *job, Options *options, Error *error)
         return true;
     /* No message follows -m, so there is one size, named after the largest message. */
     if (options->sizes.count > 0 && job_rank(job) == 0)
-        fprintf(stderr, "Every row of %s gives its own size, so -m has no effect.\n",
-                options->graph);
+        fprintf(stderr, "Every row of %s gives its own size, so -m has no effect.\n", path);
     options->sizes.count = 0;
     array_push(options->sizes, graph->totals.largest_bytes);
     return true;
@@ -87,7 +90,7 @@ static bool complete_options(const Job *job, Options *options, Error *error)
     job_broadcast(job, &engine->seed, sizeof engine->seed);
     engine->stall_floor_ns = stall_rule_override(DEFAULT_STALL_RULE, options->stall_rule).floor_ns;
     options->pattern.layout = job_layout(job);
-    return check_rank_count(job, error) && (!options->graph || read_graph(job, options, error)) &&
+    return check_rank_count(job, error) && read_graph(job, options, error) &&
            (options->sizes.count > 0 ||
             parse_sizes(options->benchmark->default_sizes, &options->sizes, error)) &&
            benchmark_configure(options->benchmark, &options->pattern, error) &&

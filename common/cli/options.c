@@ -14,17 +14,15 @@ typedef struct {
     char *letters;
 } Getopt;
 
-static Getopt build_getopt(Command command)
+static Getopt build_getopt(const BoundOptions *table)
 {
     Getopt spec = {.letters = text_copy(":")};
-    for (const Option *option = option_table; option->name; option++) {
-        if (!(option->commands & command))
-            continue;
-        int argument = option->type == VALUE_FLAG         ? no_argument
-                       : option->traits & OPTION_OPTIONAL ? optional_argument
-                                                          : required_argument;
-        array_push(spec.longs, (struct option){option->name, argument, NULL,
-                                               FIRST_ROW + (int)(option - option_table)});
+    for (size_t row = 0; row < table->count; row++) {
+        const Option *option = table->items[row].option;
+        int argument = option->type == &flag_value              ? no_argument
+                       : option->traits & OPTION_VALUE_OPTIONAL ? optional_argument
+                                                                : required_argument;
+        array_push(spec.longs, (struct option){option->name, argument, NULL, FIRST_ROW + (int)row});
         if (option->letter)
             text_append(&spec.letters, "%c%s", option->letter, argument ? ":" : "");
     }
@@ -32,25 +30,25 @@ static Getopt build_getopt(Command command)
     return spec;
 }
 
-static const Option *find_row(Command command, int code)
+static BoundOption *find_row(const BoundOptions *table, int code)
 {
     if (code >= FIRST_ROW)
-        return &option_table[code - FIRST_ROW];
-    for (const Option *option = option_table; code && option->name; option++)
-        if (option->letter == code && (option->commands & command))
-            return option;
+        return &table->items[code - FIRST_ROW];
+    array_each (BoundOption, bound, *table)
+        if (code && bound->option->letter == code)
+            return bound;
     return NULL;
 }
 
-static bool accept_option(const Option *option, const char *text, const char *command_name,
-                          Options *options, Error *error)
+static bool accept_option(BoundOption *bound, const char *text, const char *command_name,
+                          Error *error)
 {
-    if (!option_applies(option, options->command, options->benchmark))
+    const Option *option = bound->option;
+    if (!bound->values)
         return refuse(error, "--%s does not apply to %s; see p2pbench %s --help", option->name,
                       command_name, command_name);
-    text = text ? text : option->traits & OPTION_OPTIONAL ? option->choices[0] : "";
-    settings_set(&options->given, option->name, text);
-    if (option_store(option, text, options, error))
+    bound->given = text ? text : option->traits & OPTION_VALUE_OPTIONAL ? option->choices[0] : "";
+    if (option_parse(option, bound->given, bound->values, error))
         return true;
     if (option->letter)
         error_add_context(error, "-%c (--%s)", option->letter, option->name);
@@ -59,30 +57,30 @@ static bool accept_option(const Option *option, const char *text, const char *co
     return false;
 }
 
-static bool refuse_argument(Command command, int code, char **argv, Error *error)
+static bool refuse_argument(const BoundOptions *table, int code, char **argv, Error *error)
 {
-    const Option *option = find_row(command, optopt);
-    if (option)
-        return refuse(error, "--%s %s", option->name,
+    const BoundOption *known = find_row(table, optopt);
+    if (known)
+        return refuse(error, "--%s %s", known->option->name,
                       code == ':' ? "needs a value" : "takes no value");
     Phrase typed = optopt ? phrase("-%c", optopt) : phrase("%s", argv[optind - 1]);
     int matches = 0;
-    for (option = option_table; !optopt && option->name; option++)
-        matches += (option->commands & command) && text_starts_with(option->name, typed.text + 2);
+    array_each (const BoundOption, bound, *table)
+        matches += !optopt && text_starts_with(bound->option->name, typed.text + 2);
     return refuse(error, "%s option '%s'; see p2pbench %s --help",
                   matches > 1 ? "ambiguous" : "unknown", typed.text, argv[0]);
 }
 
 static bool read_arguments(int argc, char **argv, Options *options, Error *error)
 {
-    Getopt spec = build_getopt(options->command);
+    Getopt spec = build_getopt(&options->table);
     bool ok = true;
     optind = opterr = 0;
     for (int code;
          ok && (code = getopt_long(argc, argv, spec.letters, spec.longs.items, NULL)) != -1;) {
-        const Option *option = find_row(options->command, code);
-        ok = option ? accept_option(option, optarg, argv[0], options, error)
-                    : refuse_argument(options->command, code, argv, error);
+        BoundOption *bound = find_row(&options->table, code);
+        ok = bound ? accept_option(bound, optarg, argv[0], error)
+                   : refuse_argument(&options->table, code, argv, error);
     }
     options->paths = argv + optind;
     options->path_count = argc - optind;
@@ -94,11 +92,13 @@ static bool read_arguments(int argc, char **argv, Options *options, Error *error
 static bool check_paths(const Options *options, const char *name, Error *error)
 {
     const CommandInfo *command = command_named(name);
-    if (options->path_count > 0 && settings_get(&options->given, "blocking"))
-        return refuse(error,
-                      "unexpected argument '%s'; a value for --blocking follows an '=', as in "
-                      "--blocking=sends",
-                      options->paths[0]);
+    array_each (const BoundOption, bound, options->table) {
+        const Option *option = bound->option;
+        if (options->path_count > 0 && bound->given && option->traits & OPTION_VALUE_OPTIONAL)
+            return refuse(
+                error, "unexpected argument '%s'; a value for --%s follows an '=', as in --%s=%s",
+                options->paths[0], option->name, option->name, option->choices[1]);
+    }
     if (!command)
         return options->path_count == 0 ||
                refuse(error, "unexpected argument '%s'; see p2pbench %s --help", options->paths[0],
@@ -152,16 +152,12 @@ static bool check_combination(const Options *options, Error *error)
            (options->format != FORMAT_OSU || check_osu_layout(benchmark->name, error));
 }
 
-bool options_parse(Command command, const Benchmark *benchmark, int argc, char **argv,
-                   Options *options, Error *error)
+void options_create(Options *options, Command command, const Benchmark *benchmark)
 {
     *options = (Options){
         .command = command,
         .benchmark = benchmark,
-        .pattern = {.messages = AUTOMATIC,
-                    .start = AUTOMATIC,
-                    .neighbors = AUTOMATIC,
-                    .remote = AUTOMATIC},
+        .pattern = benchmark ? pattern_create(benchmark) : (Pattern){0},
         .engine = {.trials = AUTOMATIC,
                    .warmup = AUTOMATIC,
                    .passes = AUTOMATIC,
@@ -169,19 +165,24 @@ bool options_parse(Command command, const Benchmark *benchmark, int argc, char *
                    .headroom = AUTOMATIC},
         .stall_rule = {-1, -1},
     };
-    for (const Option *option = option_table; option->name; option++)
-        if (option->fallback && (option->commands & command))
-            option_store(option, option->fallback, options, error);
+    options->table = option_table(options);
+    array_each (const BoundOption, bound, options->table)
+        if (bound->values == options)
+            option_set_default(bound->option, options);
+}
+
+bool options_parse(Options *options, int argc, char **argv, Error *error)
+{
     if (!read_arguments(argc, argv, options, error))
         return false;
     return options->help || options->version ||
            (check_paths(options, argv[0], error) &&
-            (!benchmark || check_combination(options, error)));
+            (!options->benchmark || check_combination(options, error)));
 }
 
 void options_free(Options *options)
 {
     array_free(options->sizes);
-    array_free(options->pattern.graph.edges);
-    settings_free(&options->given);
+    pattern_free(&options->pattern);
+    array_free(options->table);
 }

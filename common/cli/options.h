@@ -1,5 +1,4 @@
-/* The command line. One table, in option_table.c, drives parsing, --help, the manual page and
- * shell completion. */
+/* The command line. */
 #ifndef P2PBENCH_CLI_OPTIONS_H
 #define P2PBENCH_CLI_OPTIONS_H
 
@@ -7,12 +6,17 @@
 #include "plan/benchmark.h"
 #include "run/run.h"
 
-typedef enum {
-    COMMAND_MEASURE = 1 << 0, /* any benchmark */
-    COMMAND_REPORT = 1 << 1,
-    COMMAND_PLOT = 1 << 2,
-    COMMAND_COMPARE = 1 << 3,
-} Command;
+/* COMMAND_MEASURE stands for any benchmark. */
+typedef enum { COMMAND_MEASURE, COMMAND_REPORT, COMMAND_PLOT, COMMAND_COMPARE } Command;
+
+/* One option of a command, and where its value goes. */
+typedef struct {
+    const Option *option;
+    void *values;      /* NULL if it belongs to other benchmarks than the one being run */
+    const char *given; /* as last typed, or NULL; "" for a flag */
+} BoundOption;
+
+typedef ARRAY(BoundOption) BoundOptions;
 
 typedef enum { GATE_STALL = 1 << 0, GATE_FINDING = 1 << 1, GATE_REGRESSION = 1 << 2 } Gate;
 
@@ -27,7 +31,7 @@ typedef struct {
     EngineConfig engine;
     Filter filter;
     Integers sizes; /* empty unless -m was given */
-    const char *graph, *label;
+    const char *label;
     bool isolate;
 
     const char *output;
@@ -38,13 +42,15 @@ typedef struct {
     bool png;
     double threshold; /* compare: the smallest change that matters, in percent */
 
-    Settings given; /* by long name, as typed; "" for a flag */
+    BoundOptions table; /* points into this struct, which therefore must not move */
 } Options;
 
-/* `argv[0]` is the command's name. Texts in the result point into argv. Free the options also
- * after a failure. */
-bool options_parse(Command command, const Benchmark *benchmark, int argc, char **argv,
-                   Options *options, Error *error);
+/* Sets the defaults. Without a benchmark, COMMAND_MEASURE serves only to list the options. */
+void options_create(Options *options, Command command, const Benchmark *benchmark);
+
+/* `argv[0]` is the command's name. Texts in the options then point into argv. */
+bool options_parse(Options *options, int argc, char **argv, Error *error);
+
 void options_free(Options *options);
 
 #endif

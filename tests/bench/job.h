@@ -20,11 +20,8 @@ static inline Layout layout_in_blocks(int ranks)
 
 static inline Pattern default_exchange(const Layout *layout)
 {
-    Pattern pattern = {.layout = layout,
-                       .messages = AUTOMATIC,
-                       .start = AUTOMATIC,
-                       .neighbors = AUTOMATIC,
-                       .remote = AUTOMATIC};
+    Pattern pattern = pattern_create(&neighbor_exchange_benchmark);
+    pattern.layout = layout;
     Error error;
     if (!benchmark_configure(&neighbor_exchange_benchmark, &pattern, &error))
         exit(error_print(&error));

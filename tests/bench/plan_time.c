@@ -21,6 +21,7 @@ int main(int argc, char **argv)
     printf("%.3f\n", (double)(clock_now() - start) / MILLISECOND);
 
     plan_free(&plan);
+    pattern_free(&pattern);
     layout_free(&layout);
     return STATUS_DONE;
 }

@@ -3,30 +3,31 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "job.h"
+#include "plan/neighbors.h"
 #include "store/run_writer.h"
 
-enum { RANKS = 2 * RANKS_PER_HOST, BYTES = 711 };
+enum { RANKS = 2 * RANKS_PER_HOST, NEIGHBORS = 26, REMOTE = 13, BYTES = 711 };
 
 typedef struct {
     RunWriter writer;
-    Pattern pattern;
+    const Layout *layout;
     Random random;
     Trial trial; /* the one being made */
 } Maker;
 
-static void describe(Run *run, const Pattern *pattern)
+static void describe(Run *run, const Layout *layout)
 {
     run->benchmark = text_copy(neighbor_exchange_benchmark.name);
     run->label = text_copy("synthetic");
     run->ranks = RANKS;
-    run->work.swept_messages = RANKS * pattern->neighbors;
-    run->work.within_host_messages = RANKS * (pattern->neighbors - pattern->remote);
+    run->work.swept_messages = RANKS * NEIGHBORS;
+    run->work.within_host_messages = RANKS * (NEIGHBORS - REMOTE);
     run->work.size_divisor = 1;
     texts_intern(&run->hosts, "node0");
     texts_intern(&run->hosts, "node1");
     for (int rank = 0; rank < RANKS; rank++) {
-        RankInfo info = {.swept_sends = pattern->neighbors, .swept_receives = pattern->neighbors};
-        info.placement = (Placement){.host = pattern->layout->host_of[rank], .gpu_numa_node = -1};
+        RankInfo info = {.swept_sends = NEIGHBORS, .swept_receives = NEIGHBORS};
+        info.placement = (Placement){.host = layout->host_of[rank], .gpu_numa_node = -1};
         array_push(run->rank_info, info);
     }
 }
@@ -34,7 +35,7 @@ static void describe(Run *run, const Pattern *pattern)
 static void add_message(Maker *maker, int source, int destination)
 {
     Trial *trial = &maker->trial;
-    const int *host_of = maker->pattern.layout->host_of;
+    const int *host_of = maker->layout->host_of;
     bool lost = host_of[source] != host_of[destination] && trial->trial % 10 == 9 &&
                 random_below(&maker->random, 100) == 0;
     int64_t posted_ns = trial->start_ns + (int64_t)random_below(&maker->random, 50 * MICROSECOND);
@@ -62,12 +63,11 @@ static void add_message(Maker *maker, int source, int destination)
 
 static void add_trial(Maker *maker)
 {
-    const Pattern *pattern = &maker->pattern;
     Trial *trial = &maker->trial;
     trial->start_ns = trial->end_ns;
     for (int rank = 0; rank < RANKS; rank++) {
         Integers peers = {0};
-        neighbors_of(pattern->layout, pattern->neighbors, pattern->remote, rank, &peers);
+        neighbors_of(maker->layout, NEIGHBORS, REMOTE, rank, &peers);
         array_each (const int64_t, peer, peers)
             add_message(maker, (int)*peer, rank);
         array_free(peers);
@@ -97,11 +97,10 @@ int main(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     Layout layout = layout_in_blocks(RANKS);
-    Maker maker = {.pattern = default_exchange(&layout),
-                   .trial = {.bytes = BYTES, .root = NO_RANK, .pair = NO_PAIR}};
+    Maker maker = {.layout = &layout, .trial = {.bytes = BYTES, .root = NO_RANK, .pair = NO_PAIR}};
     Run run = run_create();
     Error error;
-    describe(&run, &maker.pattern);
+    describe(&run, &layout);
     bool ok = save(&maker, &run, argv[1], rows, &error);
 
     run_writer_close(&maker.writer);

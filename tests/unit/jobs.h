@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
+#include "expect.h"
 #include "plan/benchmark.h"
 
 typedef enum { DEAL_BLOCKS, DEAL_ROUND_ROBIN, DEAL_AT_RANDOM, DEALINGS } Dealing;
@@ -54,13 +55,21 @@ static inline void for_each_job(int most_ranks, void (*check)(const Job *job))
             }
 }
 
-static inline Pattern pattern_without_options(const Job *job)
+static inline Pattern pattern_for(const Job *job, const Benchmark *benchmark)
 {
-    return (Pattern){.layout = &job->layout,
-                     .messages = AUTOMATIC,
-                     .start = AUTOMATIC,
-                     .neighbors = AUTOMATIC,
-                     .remote = AUTOMATIC};
+    Pattern pattern = pattern_create(benchmark);
+    pattern.layout = &job->layout;
+    return pattern;
+}
+
+/* As if typed. Does nothing if the benchmark has no such option. */
+static inline void give_option(const Benchmark *benchmark, Pattern *pattern, const char *name,
+                               const char *text)
+{
+    Error error;
+    for (const Option *option = benchmark->options.list; option && option->name; option++)
+        if (text_equal(option->name, name))
+            expect(option_parse(option, text, pattern->own, &error), "%s", error.message);
 }
 
 static inline bool share_a_host(const Job *job, int first, int second)

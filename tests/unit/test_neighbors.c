@@ -2,6 +2,7 @@
 
 #include "expect.h"
 #include "jobs.h"
+#include "plan/neighbors.h"
 
 /* links[a * ranks + b] must be 0 or 1, the same both ways, and 0 from a rank to itself. */
 static void expect_simple_graph(const int *links, int ranks, const char *name)

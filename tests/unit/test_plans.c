@@ -1,23 +1,11 @@
 /* Builds all ranks' plans for many jobs, and checks that together they could run. */
 #include <string.h>
 
-#include "expect.h"
+#include "cli/benchmarks.h"
 #include "jobs.h"
 #include "plan/filter.h"
 
-extern const Benchmark latency_benchmark, bandwidth_benchmark, bibandwidth_benchmark,
-    pair_matrix_benchmark, neighbor_exchange_benchmark, incast_benchmark, outcast_benchmark,
-    ring_benchmark, all_to_all_benchmark, all_gather_benchmark, all_reduce_benchmark,
-    replay_benchmark;
-
-static const Benchmark *const every_benchmark[] = {
-    &latency_benchmark,           &bandwidth_benchmark,
-    &bibandwidth_benchmark,       &pair_matrix_benchmark,
-    &neighbor_exchange_benchmark, &incast_benchmark,
-    &outcast_benchmark,           &ring_benchmark,
-    &all_to_all_benchmark,        &all_gather_benchmark,
-    &all_reduce_benchmark,        &replay_benchmark,
-};
+extern const Benchmark pair_matrix_benchmark, incast_benchmark;
 
 /* One trial: a plan for each rank. */
 typedef struct {
@@ -146,14 +134,17 @@ static void add_random_graph(Graph *graph, int ranks, Random *random)
     }
 }
 
-static Pattern random_pattern(const Job *job, Random *random)
+static Pattern random_pattern(const Job *job, const Benchmark *benchmark, Random *random)
 {
-    Pattern pattern = pattern_without_options(job);
+    static const char *const blocking[] = {"both", "sends", "receives", "none"};
+    Pattern pattern = pattern_for(job, benchmark);
     int ranks = job->layout.ranks;
     pattern.messages = 1 + (int)random_below(random, 2);
-    pattern.root = random_below(random, 4) ? (int)random_below(random, ranks) : ROOT_ROTATES;
-    pattern.blocking = (int)random_below(random, BLOCK_NONE + 1);
-    pattern.total = random_below(random, 2);
+    Phrase root = phrase("%zu", random_below(random, ranks));
+    give_option(benchmark, &pattern, "root", random_below(random, 4) ? root.text : "rotate");
+    give_option(benchmark, &pattern, "blocking", blocking[random_below(random, 4)]);
+    if (random_below(random, 2))
+        give_option(benchmark, &pattern, "total", "");
     add_random_graph(&pattern.graph, ranks, random);
     return pattern;
 }
@@ -161,17 +152,17 @@ static Pattern random_pattern(const Job *job, Random *random)
 static void for_each_round(const Job *job, void (*check)(Round *round, Random *random))
 {
     Random random = {(uint64_t)job->layout.ranks * 1000 + job->layout.largest_host};
-    for (size_t i = 0; i < COUNT_OF(every_benchmark); i++) {
-        Pattern pattern = random_pattern(job, &random);
+    for (size_t i = 0; benchmarks[i]; i++) {
+        Pattern pattern = random_pattern(job, benchmarks[i], &random);
         Error error;
-        expect(benchmark_configure(every_benchmark[i], &pattern, &error), "%s: %s", job->name.text,
+        expect(benchmark_configure(benchmarks[i], &pattern, &error), "%s: %s", job->name.text,
                error.message);
         for (int number = 0; number < pattern.rounds; number++) {
-            Round round = round_build(job, every_benchmark[i], &pattern, number);
+            Round round = round_build(job, benchmarks[i], &pattern, number);
             check(&round, &random);
             round_free(&round);
         }
-        array_free(pattern.graph.edges);
+        pattern_free(&pattern);
     }
 }
 
@@ -317,7 +308,7 @@ static void check_tournament(const Job *job)
 {
     const Layout *layout = &job->layout;
     int ranks = layout->ranks, *meetings = allocate((size_t)ranks * ranks, sizeof(int));
-    Pattern pattern = pattern_without_options(job);
+    Pattern pattern = pattern_for(job, &pair_matrix_benchmark);
     Error error;
     assert_true(benchmark_configure(&pair_matrix_benchmark, &pattern, &error));
     expect(pattern.rounds <= (layout->hosts > 1 ? layout->hosts : ranks), "%s", job->name.text);
@@ -331,6 +322,7 @@ static void check_tournament(const Job *job)
             expect(meetings[a * ranks + b] == (a != b && plays(layout, a) && plays(layout, b)),
                    "%s, rank %d and %d", job->name.text, a, b);
     free(meetings);
+    pattern_free(&pattern);
 }
 
 static void pair_matrix_meets_each_pair_once_in_disjoint_rounds(void **state)
@@ -343,11 +335,12 @@ static void a_root_must_be_in_the_job(void **state)
 {
     (void)state;
     Job job = job_create(4, 1, DEAL_BLOCKS);
-    Pattern pattern = pattern_without_options(&job);
+    Pattern pattern = pattern_for(&job, &incast_benchmark);
     Error error;
-    pattern.root = 4;
+    give_option(&incast_benchmark, &pattern, "root", "4");
     assert_false(benchmark_configure(&incast_benchmark, &pattern, &error));
     assert_non_null(strstr(error.message, "ranks 0 to 3"));
+    pattern_free(&pattern);
     layout_free(&job.layout);
 }
 
