@@ -9,7 +9,7 @@ FUZZ_CFLAGS  := -std=c11 -D_GNU_SOURCE -Icommon $(call package_cflags,json-c) -O
                 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 # The layers that read what users give; none of them needs MPI.
 FUZZ_LAYERS  := $(addprefix common/,base plan run store probes analysis report)
-FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/%.o,common/system/kernel_file.c \
+FUZZ_OBJECTS := $(patsubst %.c,$(FUZZ_BUILD)/%.o,common/system/kernel_file.c common/system/addresses.c \
                     $(wildcard $(FUZZ_LAYERS:=/*.c) $(FUZZ_LAYERS:=/*/*.c)))
 
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)

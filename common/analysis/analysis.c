@@ -1,39 +1,20 @@
 #include "analysis/analysis.h"
 
-#include "analysis/causes.h"
-#include "analysis/curve.h"
-#include "analysis/placement.h"
+#include "analysis/diagnosis.h"
 #include "store/run_reader.h"
-
-static bool analyze_trials(const Run *run, Analysis *analysis, Error *error)
-{
-    array_each (const SizeSummary, size, analysis->sizes) {
-        analysis->trials += (int64_t)size->trials;
-        analysis->stalls += (int64_t)size->stalls;
-    }
-    analysis->stalls_follow = size_or_time(run, &analysis->sizes);
-    analysis->pairs = pairs_summarize(run);
-    analysis->isolation = isolation_summarize(run, &analysis->sizes);
-    pairs_add_findings(run, &analysis->pairs, &analysis->findings);
-    placement_add_findings(run, &analysis->findings);
-
-    Evidence evidence;
-    bool ok = evidence_collect(run, &analysis->sizes, &evidence, error);
-    if (ok)
-        causes_add_findings(run, &analysis->sizes, &analysis->pairs, &evidence,
-                            &analysis->findings);
-    evidence_free(&evidence);
-    return ok && messages_summarize(run, &analysis->sizes, &analysis->messages, error);
-}
 
 bool analyze(const Run *run, Analysis *analysis, Error *error)
 {
     *analysis = (Analysis){.run = run, .sizes = sizes_summarize(run)};
-    if (run->source == SOURCE_P2PBENCH && !analyze_trials(run, analysis, error))
-        return false;
-    curve_add_findings(run, &analysis->sizes, &analysis->findings);
-    findings_finish(&analysis->findings);
-    return true;
+    for (size_t i = 0; run->source == SOURCE_P2PBENCH && i < analysis->sizes.count; i++) {
+        analysis->trials += (int64_t)analysis->sizes.items[i].trials;
+        analysis->stalls += (int64_t)analysis->sizes.items[i].stalls;
+    }
+    analysis->stalls_follow = size_or_time(run, &analysis->sizes);
+    analysis->pairs = pairs_summarize(run);
+    analysis->isolation = isolation_summarize(run, &analysis->sizes);
+    return diagnose(run, &analysis->sizes, &analysis->pairs, &analysis->findings, error) &&
+           messages_summarize(run, &analysis->sizes, &analysis->messages, error);
 }
 
 void analysis_free(Analysis *analysis)

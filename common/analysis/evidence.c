@@ -3,136 +3,102 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "probes/probes.h"
+#include "store/run_tables.h"
 
 /* About the shortest that any of TCP's timers takes. */
 #define IDLE_TRIAL_NS (10 * MILLISECOND)
 
-/* The kernel books stolen time at its next tick, which may fall in the following interval. */
-#define STEAL_LAG_NS (10 * MILLISECOND)
+/* A first trial is always slow from cold caches. Opening a connection costs more than that: a
+ * millisecond or more, and several ordinary trials. */
+#define SLOW_FIRST_FACTOR 3
+#define SLOW_FIRST_NS MILLISECOND
 
-double lost_segments(const double moved[COUNTER_KINDS])
-{
-    return moved[COUNTER_RETRANSMITS] - moved[COUNTER_DSACKS];
-}
+/* A reading that covers less of a trial only brushes it, and belongs to the one before or after.
+ * At most three readings of a rank meet one trial, so one of them always covers this much. */
+#define COVERING_SHARE 0.25
 
-double timer_expiries(const double moved[COUNTER_KINDS])
-{
-    return moved[COUNTER_TCP_LOSS_PROBES] + moved[COUNTER_TCP_TIMEOUTS];
-}
+/* Fewer events than this could be one burst, however few the trials. */
+#define FEWEST_USUAL_EVENTS 8
 
-static bool suspect_trial(const Run *run, const SizeSummary *size, const Trial *trial,
-                          Suspect *suspect)
+/* Sets the suspect's kind and loss, and says whether the trial is slow enough to be one. */
+static bool is_suspect(const Run *run, const SizeSummary *size, Suspect *suspect)
 {
-    double scale = run->work.round_trip ? 2 : 1, time_ns = (double)trial->time_ns;
-    double host_bytes = host_wire_bytes(run, trial->bytes);
-    *suspect = (Suspect){.trial = trial, .lost_ns = time_ns * scale};
+    const Trial *trial = &suspect->trial;
+    double time_ns = (double)trial->time_ns;
+    suspect->lost_ns = workload_whole_ns(&run->work, time_ns);
     if (!trial_is_measured(trial) || !size) {
         suspect->kind = SUSPECT_ASIDE;
         return size ? time_ns > size->threshold_ns : suspect->lost_ns > IDLE_TRIAL_NS;
     }
     if (time_ns > size->threshold_ns) {
         suspect->kind = SUSPECT_STALL;
-        suspect->lost_ns -= size->base_ns * scale;
+        suspect->lost_ns -= workload_whole_ns(&run->work, size->base_ns);
         return true;
     }
-    if (trial == run->trials.items && time_ns > 3 * size->median_ns) {
+    if (suspect->opens_run && time_ns > SLOW_FIRST_FACTOR * size->median_ns) {
         suspect->kind = SUSPECT_FIRST;
-        suspect->lost_ns -= size->median_ns * scale;
-        return suspect->lost_ns > MILLISECOND;
+        suspect->lost_ns -= workload_whole_ns(&run->work, size->median_ns);
+        return suspect->lost_ns > SLOW_FIRST_NS;
     }
     suspect->kind = SUSPECT_IDLE;
-    return suspect->lost_ns > IDLE_TRIAL_NS && host_bytes < IDLE_BYTES_PER_NS * time_ns;
+    return suspect->lost_ns > IDLE_TRIAL_NS &&
+           host_wire_bytes(run, trial->bytes) < IDLE_BYTES_PER_NS * time_ns;
+}
+
+static void add_suspect(Evidence *evidence, Suspect suspect)
+{
+    const Run *run = evidence->run;
+    RankPair pair = suspect.trial.pair;
+    bool all = pair.first == NO_RANK;
+    suspect.ranks = all ? run->ranks : 2;
+    suspect.hosts = all ? (int)run->hosts.count
+                        : 1 + (run_host_of(run, pair.first) != run_host_of(run, pair.second));
+    array_push(evidence->suspects, suspect);
 }
 
 static int compare_starts(const void *a, const void *b)
 {
-    const Trial *first = ((const Suspect *)a)->trial, *second = ((const Suspect *)b)->trial;
+    const Trial *first = &((const Suspect *)a)->trial, *second = &((const Suspect *)b)->trial;
     int order = ORDER_OF(first->start_ns, second->start_ns);
-    return order ? order : ORDER_OF(first, second);
+    return order ? order : ORDER_OF(first->slowest_rank, second->slowest_rank);
 }
 
 /* Returns when the first experiment began. Those send other messages, so they are no control. */
-static int64_t find_suspects(const Run *run, const SizeSummaries *sizes, Evidence *evidence)
+static int64_t find_suspects(const SizeSummaries *sizes, Evidence *evidence)
 {
+    const Run *run = evidence->run;
     int reference = run_find_experiment(run, EXPERIMENT_REFERENCE);
     int64_t experiments_start_ns = INT64_MAX;
+    Suspect suspect = {.opens_run = true};
     array_each (const Trial, trial, run->trials) {
-        Suspect suspect;
-        if (trial->experiment != MAIN_EXPERIMENT && trial->experiment != reference) {
+        suspect.trial = *trial;
+        if (trial->experiment != MAIN_EXPERIMENT && trial->experiment != reference)
             experiments_start_ns = MIN_OF(experiments_start_ns, trial->start_ns);
-        } else if (suspect_trial(run, sizes_find(sizes, trial->bytes), trial, &suspect)) {
-            array_push(evidence->suspects, suspect);
-        } else {
+        else if (is_suspect(run, sizes_find(sizes, trial->bytes), &suspect))
+            add_suspect(evidence, suspect);
+        else
             evidence->ordinary_trials++;
+        if (trial->experiment == MAIN_EXPERIMENT) {
+            evidence->main_trials++;
+            evidence->main_bytes += workload_bytes(&run->work, trial->bytes);
         }
+        suspect.opens_run = false;
     }
     array_sort(evidence->suspects, compare_starts);
     return experiments_start_ns;
 }
 
-/* One row of counters.tsv, with what was unavailable as zero. */
 typedef struct {
-    int rank;
-    int64_t start_ns, end_ns;
-    double moved[COUNTER_KINDS];
-    int64_t absent_ns; /* neither running nor waiting for a CPU */
-    bool slept;
-} Reading;
-
-static Reading to_reading(const CounterInterval *interval)
-{
-    const int64_t *moved = interval->moved;
-    Reading reading = {
-        .rank = interval->rank,
-        .start_ns = interval->start_ns,
-        .end_ns = interval->end_ns,
-        .slept = moved[COUNTER_VOLUNTARY_SWITCHES] > 0,
-    };
-    for (int counter = 0; counter < COUNTER_KINDS; counter++)
-        reading.moved[counter] = (double)MAX_OF(moved[counter], 0);
-    if (moved[COUNTER_CPU_NS] >= 0 && moved[COUNTER_RUN_QUEUE_NS] >= 0)
-        reading.absent_ns = MAX_OF(interval->end_ns - interval->start_ns - moved[COUNTER_CPU_NS] -
-                                       moved[COUNTER_RUN_QUEUE_NS],
-                                   0);
-    return reading;
-}
-
-static void add_counters(double *totals, const Reading *reading)
-{
-    for (int counter = 0; counter < COUNTER_KINDS; counter++)
-        totals[counter] += reading->moved[counter];
-}
-
-static void add_shares(TimeShares *shares, const Reading *reading)
-{
-    shares->wall_ns += (double)(reading->end_ns - reading->start_ns);
-    shares->queued_ns += reading->moved[COUNTER_RUN_QUEUE_NS];
-    shares->asleep_ns += reading->slept ? (double)reading->absent_ns : 0;
-}
-
-static void note_holdup(Holdup *worst, int rank, int64_t time_ns)
-{
-    if (time_ns > worst->time_ns)
-        *worst = (Holdup){rank, time_ns};
-}
-
-static void add_to_suspect(Suspect *suspect, const Reading *reading)
-{
-    add_counters(suspect->moved, reading);
-    note_holdup(reading->slept ? &suspect->asleep : &suspect->frozen, reading->rank,
-                reading->absent_ns);
-    note_holdup(&suspect->queued, reading->rank, (int64_t)reading->moved[COUNTER_RUN_QUEUE_NS]);
-    note_holdup(&suspect->unacknowledged, reading->rank,
-                (int64_t)reading->moved[COUNTER_UNACKNOWLEDGED_NS]);
-    suspect->sleepers +=
-        reading->slept && (double)reading->absent_ns >= EXPLAINING_SHARE * suspect->lost_ns;
-}
+    Suspect *suspect;
+    Sighting sighting;
+} Match;
 
 typedef struct {
     Evidence *evidence;
     int64_t *latest_end_ns; /* of the suspects up to each; concurrent pairs' trials overlap */
-    int64_t until_ns;
-    int64_t hosts;
+    int64_t until_ns, longest_lag_ns;
+    ARRAY(Match) matches; /* of the interval at hand */
 } Matcher;
 
 static size_t first_suspect_after(const Matcher *matcher, int64_t time_ns)
@@ -148,81 +114,167 @@ static size_t first_suspect_after(const Matcher *matcher, int64_t time_ns)
     return low;
 }
 
-typedef enum { TOUCHES_NONE, TOUCHES_EDGE, TOUCHES_SUSPECT } Touch;
+/* A pair's trial is the business of its own two ranks and their hosts. */
+static void add_match(Matcher *matcher, Suspect *suspect, int rank, bool after)
+{
+    const Run *run = matcher->evidence->run;
+    RankPair pair = suspect->trial.pair;
+    bool bystander = pair.first != NO_RANK && rank != pair.first && rank != pair.second;
+    if (!bystander || run_host_of(run, rank) == run_host_of(run, pair.first) ||
+        run_host_of(run, rank) == run_host_of(run, pair.second))
+        array_push(matcher->matches, (Match){suspect, {NULL, 1, 1, after, bystander}});
+}
 
-static Touch match_suspects(const Matcher *matcher, const Reading *reading)
+/* Returns the stretch that the interval belongs to besides the whole run, or else WHOLE_RUN. */
+static Stretch find_matches(Matcher *matcher, const CounterInterval *interval)
 {
     const Evidence *evidence = matcher->evidence;
-    Touch touch = TOUCHES_NONE;
-    for (size_t i = first_suspect_after(matcher, reading->start_ns - STEAL_LAG_NS);
+    bool touches = false, covers = false;
+    matcher->matches.count = 0;
+    for (size_t i = first_suspect_after(matcher, interval->start_ns - matcher->longest_lag_ns);
          i < evidence->suspects.count; i++) {
         Suspect *suspect = &evidence->suspects.items[i];
-        const Trial *trial = suspect->trial;
-        if (trial->start_ns >= reading->end_ns)
+        const Trial *trial = &suspect->trial;
+        if (trial->start_ns >= interval->end_ns)
             break;
         int64_t overlap =
-            MIN_OF(trial->end_ns, reading->end_ns) - MAX_OF(trial->start_ns, reading->start_ns);
-        if (overlap > 0)
-            touch = MAX_OF(touch, TOUCHES_EDGE);
-        /* An interval that only brushes the trial belongs to the one before or after it. */
-        if (overlap > (trial->end_ns - trial->start_ns) / 4) {
-            add_to_suspect(suspect, reading);
-            touch = suspect->kind == SUSPECT_ASIDE ? touch : TOUCHES_SUSPECT;
-        } else if (overlap > -STEAL_LAG_NS && reading->end_ns > trial->end_ns) {
-            suspect->moved[COUNTER_STEAL_NS] += reading->moved[COUNTER_STEAL_NS];
+            MIN_OF(trial->end_ns, interval->end_ns) - MAX_OF(trial->start_ns, interval->start_ns);
+        touches |= overlap > 0;
+        if ((double)overlap > COVERING_SHARE * (double)(trial->end_ns - trial->start_ns)) {
+            add_match(matcher, suspect, interval->rank, false);
+            covers |= suspect->kind != SUSPECT_ASIDE;
+        } else if (overlap > -matcher->longest_lag_ns && interval->end_ns > trial->end_ns) {
+            add_match(matcher, suspect, interval->rank, true);
         }
     }
-    return touch;
+    return covers ? IN_SUSPECTS : touches ? WHOLE_RUN : IN_CONTROL;
+}
+
+/* Trials that ran side by side lost the same stretch of time, so no more than the interval's length
+ * is shared out. */
+static void share_reading(Matcher *matcher, const Reading *reading, double length_ns)
+{
+    double suspects = 0, lost_ns = 0;
+    array_each (const Match, match, matcher->matches) {
+        suspects += !match->sighting.after;
+        lost_ns += match->sighting.after ? 0 : match->suspect->lost_ns;
+    }
+    array_each (Match, match, matcher->matches) {
+        Sighting *sighting = &match->sighting;
+        double own_ns = match->suspect->lost_ns;
+        sighting->reading = reading;
+        sighting->event_share = (float)(1 / (suspects + sighting->after));
+        sighting->time_share =
+            (float)fmin(own_ns / fmin(lost_ns + (sighting->after ? own_ns : 0), length_ns), 1);
+        if (match->suspect->kind != SUSPECT_ASIDE)
+            array_push(match->suspect->sightings, *sighting);
+    }
+}
+
+static Reading *create_reading(const Run *run, const CounterInterval *interval)
+{
+    Reading *reading = allocate(1, sizeof *reading + counter_count() * sizeof *reading->moved);
+    reading->rank = interval->rank;
+    reading->host = run_host_of(run, interval->rank);
+    for (int counter = 0; counter < counter_count(); counter++)
+        reading->moved[counter] = interval->moved[counter] < 0 ? NAN : interval->moved[counter];
+    int64_t running_ns = interval->moved[counter_named("cpu_ns")];
+    int64_t queued_ns = interval->moved[counter_named("run_queue_ns")];
+    bool slept = interval->moved[counter_named("voluntary_switches")] > 0;
+    if (running_ns >= 0 && queued_ns >= 0)
+        *(slept ? &reading->asleep_ns : &reading->frozen_ns) =
+            MAX_OF(interval->end_ns - interval->start_ns - running_ns - queued_ns, 0);
+    return reading;
+}
+
+static void add_to_totals(Totals *totals, const CounterInterval *interval, const Reading *reading)
+{
+    totals->wall_ns += (double)(interval->end_ns - interval->start_ns);
+    totals->asleep_ns += reading->asleep_ns;
+    for (int counter = 0; counter < counter_count(); counter++)
+        totals->moved[counter] += (double)MAX_OF(interval->moved[counter], 0);
 }
 
 static void match_interval(const CounterInterval *interval, void *context)
 {
-    const Matcher *matcher = context;
+    Matcher *matcher = context;
     Evidence *evidence = matcher->evidence;
     RankEvidence *rank = &evidence->ranks[interval->rank];
-    Reading reading = to_reading(interval);
     if (interval->end_ns > matcher->until_ns)
         return;
-    for (int counter = 0; counter < COUNTER_KINDS; counter++)
+    for (int counter = 0; counter < counter_count(); counter++)
         evidence->available[counter] |= interval->moved[counter] >= 0;
-    add_shares(&rank->all, &reading);
-    rank->throttled_periods += reading.moved[COUNTER_THROTTLED_PERIODS];
-    rank->local_tcp_bytes += reading.moved[COUNTER_LOCAL_TCP_BYTES];
 
-    Touch touch = match_suspects(matcher, &reading);
-    if (touch == TOUCHES_SUSPECT) {
-        add_counters(evidence->in_suspects, &reading);
-        rank->stall_retransmits += lost_segments(reading.moved);
-        if (interval->resent_to_host >= 0 && interval->resent_to_host < matcher->hosts)
-            evidence->lost_towards[interval->resent_to_host] += lost_segments(reading.moved);
-    } else if (touch == TOUCHES_NONE) {
-        add_counters(evidence->in_control, &reading);
-        add_shares(&rank->control, &reading);
-        if (reading.slept)
-            rank->longest_pause_ns = MAX_OF(rank->longest_pause_ns, reading.absent_ns);
-    }
+    Reading *reading = create_reading(evidence->run, interval);
+    Stretch stretch = find_matches(matcher, interval);
+    add_to_totals(&rank->totals[WHOLE_RUN], interval, reading);
+    if (stretch != WHOLE_RUN)
+        add_to_totals(&rank->totals[stretch], interval, reading);
+    if (stretch == IN_CONTROL)
+        rank->longest_pause_ns = fmax(rank->longest_pause_ns, reading->asleep_ns);
+    share_reading(matcher, reading, (double)(interval->end_ns - interval->start_ns));
+    if (matcher->matches.count > 0)
+        array_push(evidence->readings, reading);
+    else
+        free(reading);
 }
 
 bool evidence_collect(const Run *run, const SizeSummaries *sizes, Evidence *evidence, Error *error)
 {
-    *evidence = (Evidence){.ranks = allocate(run->rank_info.count, sizeof(RankEvidence)),
-                           .lost_towards = allocate(run->hosts.count, sizeof(double))};
-    int64_t until_ns = find_suspects(run, sizes, evidence);
-
-    Matcher matcher = {evidence, allocate(evidence->suspects.count, sizeof(int64_t)), until_ns,
-                       (int64_t)run->hosts.count};
+    *evidence =
+        (Evidence){.run = run, .ranks = allocate(run->rank_info.count, sizeof(RankEvidence))};
+    Matcher matcher = {.evidence = evidence, .until_ns = find_suspects(sizes, evidence)};
+    for (int counter = 0; counter < counter_count(); counter++)
+        matcher.longest_lag_ns = MAX_OF(matcher.longest_lag_ns, counter_at(counter)->lag_ns);
+    matcher.latest_end_ns = allocate(evidence->suspects.count, sizeof(int64_t));
     int64_t latest = INT64_MIN;
     for (size_t i = 0; i < evidence->suspects.count; i++)
         matcher.latest_end_ns[i] = latest =
-            MAX_OF(latest, evidence->suspects.items[i].trial->end_ns);
-    bool ok = run_each_interval(run, match_interval, &matcher, error);
+            MAX_OF(latest, evidence->suspects.items[i].trial.end_ns);
+
+    bool ok = run_each_interval(run, counter_columns(), match_interval, &matcher, error);
     free(matcher.latest_end_ns);
+    array_free(matcher.matches);
     return ok;
 }
 
 void evidence_free(Evidence *evidence)
 {
+    array_each (Suspect, suspect, evidence->suspects)
+        array_free(suspect->sightings);
+    array_each (Reading *, reading, evidence->readings)
+        free(*reading);
     array_free(evidence->suspects);
+    array_free(evidence->readings);
     free(evidence->ranks);
-    free(evidence->lost_towards);
+}
+
+double evidence_on_rank(const Evidence *evidence, Stretch stretch, int rank, const char *column)
+{
+    return evidence->ranks[rank].totals[stretch].moved[counter_named(column)];
+}
+
+double evidence_on_host(const Evidence *evidence, Stretch stretch, int host, const char *column)
+{
+    int counter = counter_named(column);
+    double total = 0;
+    for (int rank = 0; rank < (int)evidence->run->rank_info.count; rank++)
+        if (host == ANY_HOST || run_host_of(evidence->run, rank) == host)
+            total += evidence->ranks[rank].totals[stretch].moved[counter];
+    return total;
+}
+
+double evidence_total(const Evidence *evidence, Stretch stretch, const char *column)
+{
+    return evidence_on_host(evidence, stretch, ANY_HOST, column);
+}
+
+bool evidence_has(const Evidence *evidence, const char *column)
+{
+    return evidence->available[counter_named(column)];
+}
+
+bool evidence_is_usual(const Evidence *evidence, double events_in_control)
+{
+    return events_in_control >= fmax(evidence->ordinary_trials, FEWEST_USUAL_EVENTS);
 }

@@ -4,65 +4,49 @@
 #define P2PBENCH_ANALYSIS_EVIDENCE_H
 
 #include "analysis/sizes.h"
+#include "analysis/suspect.h"
 
-/* A delay explains a trial if it is at least this share of the time that the trial lost. */
-#define EXPLAINING_SHARE 0.6
+/* Sums over some of one rank's readings. What was unavailable adds nothing. */
+typedef struct {
+    double wall_ns, asleep_ns;
+    double moved[MAX_COUNTERS];
+} Totals;
 
 typedef enum {
-    SUSPECT_STALL,
-    SUSPECT_IDLE,  /* no stall, yet far too long for its bytes: there may be no healthy base */
-    SUSPECT_FIRST, /* no stall, but the run's very first trial and much slower than the rest */
-    SUSPECT_ASIDE, /* a slow warm-up or reference; it only has to stay out of the control */
-} SuspectKind;
-
-/* The rank that lost most time in one way, and how much. */
-typedef struct {
-    int rank;
-    int64_t time_ns;
-} Holdup;
+    WHOLE_RUN,
+    IN_SUSPECTS, /* readings that cover a measured slow trial */
+    IN_CONTROL,  /* readings that no slow trial touches */
+    STRETCHES
+} Stretch;
 
 typedef struct {
-    const Trial *trial;
-    SuspectKind kind;
-    double lost_ns;
-    double moved[COUNTER_KINDS]; /* summed over ranks */
-    Holdup asleep;               /* off the CPU and its queue, after a voluntary switch */
-    Holdup frozen;               /* the same without one */
-    Holdup queued;
-    Holdup unacknowledged; /* with data outstanding on one connection */
-    int sleepers;          /* ranks whose sleep explains the trial */
-} Suspect;
-
-typedef struct {
-    double wall_ns, queued_ns, asleep_ns;
-} TimeShares;
-
-typedef struct {
-    TimeShares all, control;
-    double throttled_periods, local_tcp_bytes;
-    double stall_retransmits; /* those of SUSPECT_STALL and SUSPECT_IDLE trials, less DSACKs */
-    int64_t longest_pause_ns; /* outside slow trials */
+    Totals totals[STRETCHES];
+    double longest_pause_ns; /* asleep, within one reading of the control */
 } RankEvidence;
 
 typedef struct {
+    const Run *run;
     ARRAY(Suspect) suspects; /* by start */
     RankEvidence *ranks;
-    double *lost_towards; /* by host: segments resent to it in suspect trials */
-    bool available[COUNTER_KINDS];
-    double in_suspects[COUNTER_KINDS];
-    /* The control: intervals that no slow trial touches. */
-    double in_control[COUNTER_KINDS];
+    bool available[MAX_COUNTERS]; /* on any rank */
     double ordinary_trials;
+    double main_trials, main_bytes; /* warm-up included; the bytes are their payload */
+    ARRAY(Reading *) readings;      /* those that the suspects point to */
 } Evidence;
 
 /* Free the evidence also after a failure. */
 bool evidence_collect(const Run *run, const SizeSummaries *sizes, Evidence *evidence, Error *error);
 void evidence_free(Evidence *evidence);
 
-/* Retransmissions that were needed: a DSACK says that the first copy had arrived after all. */
-double lost_segments(const double moved[COUNTER_KINDS]);
+/* How far a counter moved on one rank; on one host; and in the whole job. */
+double evidence_on_rank(const Evidence *evidence, Stretch stretch, int rank, const char *column);
+double evidence_on_host(const Evidence *evidence, Stretch stretch, int host, const char *column);
+double evidence_total(const Evidence *evidence, Stretch stretch, const char *column);
 
-/* A lost last packet is usually resent by the tail-loss probe and only seldom by a timeout. */
-double timer_expiries(const double moved[COUNTER_KINDS]);
+bool evidence_has(const Evidence *evidence, const char *column);
+
+/* Whether so many events in the control are the run's ordinary fare, so that one more in a slow
+ * trial does not single it out. */
+bool evidence_is_usual(const Evidence *evidence, double events_in_control);
 
 #endif

@@ -2,49 +2,31 @@
 #ifndef P2PBENCH_ANALYSIS_FINDINGS_H
 #define P2PBENCH_ANALYSIS_FINDINGS_H
 
-#include "base/text.h"
-
-/* Findings of equal or unknown cost are listed in this order. */
-typedef enum {
-    CAUSE_TCP_RETRANSMISSION,
-    CAUSE_RDMA_RETRY,
-    CAUSE_CPU_THROTTLING,
-    CAUSE_PAUSED_RANK,
-    CAUSE_CPU_STEAL,
-    CAUSE_DELAYED_ACK,
-
-    CAUSE_FIRST_CONTACT,
-    CAUSE_SLOW_HOST,
-    CAUSE_SLOW_LINK,
-    CAUSE_TCP_WITHIN_HOST,
-    CAUSE_PROTOCOL_SWITCH,
-    CAUSE_SIZE_ANOMALY,
-    CAUSE_CPU_CONTENTION,
-    CAUSE_UNBOUND_RANKS,
-    CAUSE_SHARED_CORE,
-    CAUSE_SHARED_GPU,
-    CAUSE_REMOTE_NUMA,
-    CAUSE_UNEXPLAINED,
-    CAUSE_KINDS
-} Cause;
+#include "run/run.h"
 
 typedef struct {
-    Cause cause;
-    Integers sizes, ranks, hosts;      /* ascending sets; hosts are places in Run.hosts */
-    char *summary, *evidence, *advice; /* sentences */
-    int64_t stalls;                    /* the stalled trials that it explains */
-    double lost_ns;                    /* roughly what it cost the run; 0 if that is unknown */
+    const char *cause; /* its name: "tcp-retransmission" */
+    const char *summary;
+    char *evidence, *advice;      /* sentences */
+    Integers sizes, ranks, hosts; /* ascending sets; hosts are places in Run.hosts */
+    int64_t stalls;               /* the stalled trials that it explains */
+    double lost_ns;               /* roughly what it cost the run; 0 if that is unknown */
 } Finding;
 
 typedef ARRAY(Finding) Findings;
 
-const char *cause_name(Cause cause); /* "tcp-retransmission" */
+/* Adds a sentence to the evidence. */
+#define finding_say(finding, ...)                                                                  \
+    (text_append(&(finding)->evidence, "%s", (finding)->evidence ? " " : ""),                      \
+     text_append(&(finding)->evidence, __VA_ARGS__))
 
-/* The one finding for a cause, made on first use. Valid until the next call. */
-Finding *findings_for(Findings *findings, Cause cause);
-const Finding *findings_find(const Findings *findings, Cause cause); /* or NULL */
+/* Adds a rank and its host. */
+void finding_point_at(Finding *finding, const Run *run, int rank);
 
-/* Turns the lists into sets and puts the costliest finding first. */
+const Finding *findings_find(const Findings *findings, const char *cause); /* or NULL */
+
+/* Drops the findings that have no evidence, turns the lists into sets, and puts the costliest
+ * first. Those of equal or unknown cost keep their order. */
 void findings_finish(Findings *findings);
 void findings_free(Findings *findings);
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "store/run_tables.h"
 
 /* A blocking send of up to this size is assumed to be eager, so time in the call is the sender's
  * own. A larger one may be waiting for the network. */

@@ -11,6 +11,12 @@ enum { FEWEST_RETESTS = 3, MOST_RETESTS = 8 };
 #define SLOW_BETWEEN_HOSTS 1.8
 #define SLOW_WITHIN_HOST 4.0
 
+/* One slow host in three spoils two pairs in three, so the median pair will not do as typical. */
+#define TYPICAL_PAIR_SHARE 0.25
+
+/* A slow end is slow with all of its partners, but noise may hide that in some pairs. */
+#define SLOW_PARTNERS_SHARE 0.75
+
 static int compare_pairs(const void *a, const void *b)
 {
     const PairTime *first = a, *second = b;
@@ -55,7 +61,6 @@ static PairTimes medians_of(const Run *run, int experiment)
     return medians;
 }
 
-/* One slow host in three spoils two pairs in three, so the median pair will not do as typical. */
 static void set_ratios(PairTimes *pairs)
 {
     Reals medians = {0};
@@ -64,7 +69,7 @@ static void set_ratios(PairTimes *pairs)
              end < pairs->count && pairs->items[end].bytes == pairs->items[first].bytes; end++)
             array_push(medians, pairs->items[end].median_ns);
         reals_sort(&medians);
-        double typical = fmax(percentile_of(medians.items, medians.count, 0.25), 1);
+        double typical = fmax(percentile_of(medians.items, medians.count, TYPICAL_PAIR_SHARE), 1);
         for (size_t i = first; i < end; i++)
             pairs->items[i].ratio = pairs->items[i].median_ns / typical;
     }
@@ -107,13 +112,37 @@ static void judge_pairs(const Run *run, PairTimes *pairs, PairTimes *retests)
     }
 }
 
+/* Marks the ranks that are slow with nearly all of their partners at some size. */
+static void find_slow_ends(const Run *run, PairTimes *pairs)
+{
+    bool *slow = allocate(run->ranks, sizeof *slow);
+    int partners = (run->hosts.count > 1 ? (int)run->hosts.count : run->ranks) - 1;
+    for (size_t first = 0, end = 0; first < pairs->count; first = end) {
+        int *counts = allocate(run->ranks, sizeof *counts);
+        for (; end < pairs->count && pairs->items[end].bytes == pairs->items[first].bytes; end++) {
+            counts[pairs->items[end].pair.first] += pairs->items[end].slow;
+            counts[pairs->items[end].pair.second] += pairs->items[end].slow;
+        }
+        for (int rank = 0; rank < run->ranks; rank++)
+            slow[rank] |= counts[rank] > 1 && counts[rank] >= SLOW_PARTNERS_SHARE * partners;
+        free(counts);
+    }
+    array_each (PairTime, pair, *pairs) {
+        pair->slow_end[0] = slow[pair->pair.first];
+        pair->slow_end[1] = slow[pair->pair.second];
+    }
+    free(slow);
+}
+
 PairTimes pairs_summarize(const Run *run)
 {
     PairTimes pairs = medians_of(run, MAIN_EXPERIMENT);
     PairTimes retests = medians_of(run, run_find_experiment(run, EXPERIMENT_RETEST));
     set_ratios(&pairs);
-    if (retests.count > 0)
+    if (retests.count > 0) {
         judge_pairs(run, &pairs, &retests);
+        find_slow_ends(run, &pairs);
+    }
     array_free(retests);
     return pairs;
 }
@@ -156,77 +185,37 @@ void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests)
     array_free(ranked);
 }
 
-static void charge_pair(const Run *run, const PairTime *pair, Cause cause, Findings *findings)
+static void describe_pair(const Run *run, const PairTimes *pairs, const PairTime *pair,
+                          Finding *finding)
 {
-    Finding *finding = findings_for(findings, cause);
+    double trials = (double)run->trials.count / (double)pairs->count; /* each pair's share */
     array_push(finding->sizes, pair->bytes);
-    finding->lost_ns += pair->median_ns * (1 - 1 / pair->ratio) * (double)run->trials.count;
+    finding->lost_ns += pair->median_ns * (1 - 1 / pair->ratio) * trials;
     if (finding->evidence || isnan(pair->retest_ns))
         return;
-    finding->evidence = text_format(
-        "At %s, rank %d on %s and rank %d on %s took %s, against %s for a typical pair, and %s "
-        "when "
-        "they ran alone.",
-        format_bytes(pair->bytes).text, pair->pair.first, run_host_name(run, pair->pair.first),
-        pair->pair.second, run_host_name(run, pair->pair.second),
-        format_duration(pair->median_ns).text, format_duration(pair->median_ns / pair->ratio).text,
-        format_duration(pair->retest_ns).text);
+    finding_say(finding,
+                "At %s, rank %d on %s and rank %d on %s took %s, against %s for a typical pair, "
+                "and %s when they ran alone.",
+                format_bytes(pair->bytes).text, pair->pair.first,
+                run_host_name(run, pair->pair.first), pair->pair.second,
+                run_host_name(run, pair->pair.second), format_duration(pair->median_ns).text,
+                format_duration(pair->median_ns / pair->ratio).text,
+                format_duration(pair->retest_ns).text);
 }
 
-/* Marks the ranks that are slow with at least three quarters of their partners at some size. */
-static bool *find_slow_ranks(const Run *run, const PairTimes *pairs)
+void pairs_describe_slow(const Run *run, const PairTimes *pairs, bool of_slow_ends,
+                         Finding *finding)
 {
-    bool *slow = allocate(run->ranks, sizeof *slow);
-    int partners = (run->hosts.count > 1 ? (int)run->hosts.count : run->ranks) - 1;
-    for (size_t first = 0, end = 0; first < pairs->count; first = end) {
-        int *counts = allocate(run->ranks, sizeof *counts);
-        for (; end < pairs->count && pairs->items[end].bytes == pairs->items[first].bytes; end++) {
-            counts[pairs->items[end].pair.first] += pairs->items[end].slow;
-            counts[pairs->items[end].pair.second] += pairs->items[end].slow;
-        }
-        for (int rank = 0; rank < run->ranks; rank++)
-            slow[rank] |= counts[rank] > 1 && 4 * counts[rank] >= 3 * partners;
-        free(counts);
-    }
-    return slow;
-}
-
-static void explain(Finding *finding)
-{
-    bool host = finding->cause == CAUSE_SLOW_HOST;
-    finding->summary =
-        text_copy(host ? "One end is slow with nearly all of its partners."
-                       : "Two ends are slow with each other, but not with the rest.");
-    finding->advice = text_copy(
-        host ? "Check its link speed, cable, switch port and load, or leave it out of your jobs."
-             : "Check the switches and cables on the path between them.");
-    if (!finding->evidence)
-        finding->evidence = text_copy("The pairs were slow in the matrix, like those that stayed "
-                                      "slow when they ran alone.");
-}
-
-void pairs_add_findings(const Run *run, const PairTimes *pairs, Findings *findings)
-{
-    bool *slow = find_slow_ranks(run, pairs);
     array_each (const PairTime, pair, *pairs) {
-        if (!pair->slow)
+        if (!pair->slow || (pair->slow_end[0] || pair->slow_end[1]) != of_slow_ends)
             continue;
-        int ends[] = {pair->pair.first, pair->pair.second};
-        Cause cause = slow[ends[0]] || slow[ends[1]] ? CAUSE_SLOW_HOST : CAUSE_SLOW_LINK;
-        charge_pair(run, pair, cause, findings);
-        Finding *finding = findings_for(findings, cause);
-        for (size_t i = 0; i < COUNT_OF(ends); i++) {
-            if (cause == CAUSE_SLOW_LINK || slow[ends[i]]) {
-                array_push(finding->ranks, ends[i]);
-                array_push(finding->hosts, run_host_of(run, ends[i]));
-            }
-        }
+        describe_pair(run, pairs, pair, finding);
+        if (!of_slow_ends || pair->slow_end[0])
+            finding_point_at(finding, run, pair->pair.first);
+        if (!of_slow_ends || pair->slow_end[1])
+            finding_point_at(finding, run, pair->pair.second);
     }
-    array_each (Finding, finding, *findings) {
-        if (finding->cause == CAUSE_SLOW_HOST || finding->cause == CAUSE_SLOW_LINK) {
-            finding->lost_ns /= (double)pairs->count; /* each pair had that share of the trials */
-            explain(finding);
-        }
-    }
-    free(slow);
+    if (finding->sizes.count > 0 && !finding->evidence)
+        finding_say(finding, "The pairs were slow in the matrix, like those that stayed slow when "
+                             "they ran alone.");
 }

@@ -12,6 +12,7 @@ typedef struct {
     double ratio;              /* to the typical pair at this size: the one at the lower quartile */
     double retest_ns;          /* the median when it ran alone, or NAN */
     bool slow;
+    bool slow_end[2]; /* that rank is slow with nearly all of its partners */
 } PairTime;
 
 typedef ARRAY(PairTime) PairTimes; /* by size, then by pair; empty unless work.by_pair */
@@ -24,6 +25,8 @@ void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests);
 
 const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair); /* or NULL */
 
-void pairs_add_findings(const Run *run, const PairTimes *pairs, Findings *findings);
+/* Fills a finding from the slow pairs that have a slow end, or from those that have none. */
+void pairs_describe_slow(const Run *run, const PairTimes *pairs, bool of_slow_ends,
+                         Finding *finding);
 
 #endif

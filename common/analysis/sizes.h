@@ -48,6 +48,20 @@ bool trial_stalled(const SizeSummaries *sizes, const Trial *trial);
 /* What the average host sends in one trial, headers included. */
 double host_wire_bytes(const Run *run, int64_t size);
 
+static inline bool size_mostly_stalls(const SizeSummary *size)
+{
+    return size->median_ns > size->threshold_ns;
+}
+
+/* Whether `slow` took `ratio` times as long as `fast` in every pass, of which there were several.
+ */
+static inline bool slower_in_every_pass(const SizeSummary *slow, const SizeSummary *fast,
+                                        double ratio)
+{
+    return fast->passes > 1 && slow->passes > 1 &&
+           slow->pass_medians_ns.low > ratio * fast->pass_medians_ns.high;
+}
+
 /* The median if it is known, else the mean, which is all that most logs give. */
 double size_typical_ns(const SizeSummary *size);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/curve.h"
+#include "analysis/gaps.h"
 #include "analysis/pairs.h"
 #include "base/clock.h"
 
@@ -159,7 +159,7 @@ bool bisect_steps(const Launch *launch, Error *error)
     engine_pause(launch->engine);
     if (launch_leads(launch)) {
         SizeSummaries sizes = sizes_summarize(launch->run);
-        Gaps gaps = curve_suspect_gaps(&sizes);
+        Gaps gaps = gaps_to_bisect(&sizes);
         array_each (const Gap, gap, gaps) {
             array_push(ends, gap->below);
             array_push(ends, gap->above);

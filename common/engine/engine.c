@@ -26,7 +26,7 @@ static void describe_job(const Engine *engine)
     settings_set(&run->libraries, "mpi", mpi_library_name().text);
     if (engine->exchange.kind != BUFFER_HOST)
         settings_set(&run->libraries, "cuda", gpu_versions().text);
-    tuning_variables(environ, &run->environment);
+    probes_add_facts(run);
     clock_measure(&run->clock.cost_ns, &run->clock.resolution_ns);
 }
 
@@ -108,8 +108,9 @@ bool engine_open(Engine **opened, const Job *job, const Benchmark *benchmark,
 bool engine_begin(Engine *engine, const char *folder, Error *error)
 {
     survey_ranks(engine);
-    bool ok = engine->job->rank > 0 || run_writer_open(&engine->writer, engine->run, folder,
-                                                       engine->config->per_message, error);
+    bool ok = engine->job->rank > 0 ||
+              run_writer_open(&engine->writer, engine->run, folder, counter_columns(),
+                              engine->config->per_message, error);
     return job_agree(engine->job, ok, error) && memory_connect(engine, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include "launch/job.h"
 #include "run/run.h"
+#include "system/addresses.h"
 
 struct Job {
     int rank, ranks;
@@ -14,7 +15,7 @@ struct Job {
     int host_rank, host_ranks;
     Layout layout;
     Texts host_names;
-    uint64_t *host_addresses; /* as host_addresses gives them, host by host */
+    AddressBook addresses;
     Timing timing;
     int64_t timeout_ns;
 };

@@ -6,7 +6,7 @@
 #include "base/units.h"
 #include "launch/control.h"
 #include "launch/deadline.h"
-#include "probes/sockets.h"
+#include "probes/probes.h"
 
 static int64_t time_barrier(void)
 {
@@ -15,21 +15,27 @@ static int64_t time_barrier(void)
     return clock_now() - start;
 }
 
+static int64_t count_connections(ProbeSet *probes)
+{
+    int64_t values[MAX_COUNTERS];
+    probes_search(probes);
+    probes_read(probes, values);
+    return values[counter_named("connections")];
+}
+
 static Timing time_first_contact(void)
 {
     Timing timing = {0};
-    Sockets sockets = {0};
-    sockets_find(&sockets);
-    timing.first_barrier_connections = -sockets.totals[COUNTER_CONNECTIONS];
+    ProbeSet *probes = probes_open(&(ProbeSetup){"", &(AddressBook){0}}, false);
+    timing.first_barrier_connections = -count_connections(probes);
     timing.first_barrier_ns = time_barrier();
     timing.later_barrier_ns = INT64_MAX;
     for (int i = 0; i < 3; i++) {
         int64_t time_ns = time_barrier();
         timing.later_barrier_ns = MIN_OF(timing.later_barrier_ns, time_ns);
     }
-    sockets_find(&sockets);
-    timing.first_barrier_connections += sockets.totals[COUNTER_CONNECTIONS];
-    sockets_free(&sockets);
+    timing.first_barrier_connections += count_connections(probes);
+    probes_close(probes);
     /* A rank that comes late finds the connection made, so ask the one that had to wait for it. */
     MPI_Allreduce(MPI_IN_PLACE, &timing.first_barrier_ns, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
     MPI_Allreduce(MPI_IN_PLACE, &timing.first_barrier_connections, 1, MPI_INT64_T, MPI_SUM,
@@ -67,11 +73,11 @@ static void find_host_names(Job *job)
 static void find_host_addresses(Job *job)
 {
     size_t count = (size_t)job->layout.hosts * HOST_ADDRESSES;
-    job->host_addresses = allocate(count, sizeof(uint64_t));
+    job->addresses = (AddressBook){job->layout.hosts, allocate(count, sizeof(uint64_t))};
     if (job->host_rank == 0)
-        host_addresses(job->host_addresses +
+        host_addresses(job->addresses.keys +
                        (size_t)job->layout.host_of[job->rank] * HOST_ADDRESSES);
-    MPI_Allreduce(MPI_IN_PLACE, job->host_addresses, (int)count, MPI_UINT64_T, MPI_BOR,
+    MPI_Allreduce(MPI_IN_PLACE, job->addresses.keys, (int)count, MPI_UINT64_T, MPI_BOR,
                   job->control);
 }
 
@@ -106,7 +112,7 @@ void job_end(Job *job)
     MPI_Comm_free(&job->control);
     MPI_Finalize();
     deadline_clear();
-    free(job->host_addresses);
+    free(job->addresses.keys);
     layout_free(&job->layout);
     texts_free(&job->host_names);
     free(job);

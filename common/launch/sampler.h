@@ -4,11 +4,11 @@
 #define P2PBENCH_LAUNCH_SAMPLER_H
 
 #include "launch/control.h"
-#include "probes/counters.h"
+#include "probes/probes.h"
 
 typedef struct {
-    Counters counters;
-    int64_t values[COUNTER_KINDS];
+    ProbeSet *probes;
+    int64_t values[MAX_COUNTERS];
     int64_t read_ns, searched_ns;
     ARRAY(CounterInterval) intervals; /* not yet saved; on the local clock */
     bool last_is_quiet;

@@ -4,7 +4,6 @@
 #define P2PBENCH_RUN_RECORDS_H
 
 #include "plan/plan.h"
-#include "run/fields.h"
 
 #define UNAVAILABLE INT64_C(-1)
 
@@ -25,36 +24,12 @@ typedef struct {
     bool warmup;
 } Trial;
 
-typedef enum {
-    /* Of the rank's thread. */
-    COUNTER_CPU_NS,
-    COUNTER_RUN_QUEUE_NS,
-    COUNTER_VOLUNTARY_SWITCHES,
-    COUNTER_PREEMPTIONS,
-    COUNTER_PAGE_FAULTS,
-    /* Of its cgroups. */
-    COUNTER_THROTTLED_PERIODS,
-    /* Of its TCP sockets. */
-    COUNTER_CONNECTIONS,
-    COUNTER_RETRANSMITS,
-    COUNTER_DSACKS,
-    COUNTER_UNACKNOWLEDGED_NS, /* on the one that had data outstanding longest */
-    COUNTER_NAGLE_BYTES,
-    COUNTER_LOCAL_TCP_BYTES,
-    /* Of the host; only its lowest rank reads them. */
-    COUNTER_TCP_LOSS_PROBES,
-    COUNTER_TCP_TIMEOUTS,
-    COUNTER_DELAYED_ACKS,
-    COUNTER_STEAL_NS,
-    COUNTER_RDMA_RETRIES,
-    COUNTER_KINDS
-} Counter;
+enum { MAX_COUNTERS = 48 };
 
 typedef struct {
     int rank;
     int64_t start_ns, end_ns;
-    int64_t moved[COUNTER_KINDS]; /* or UNAVAILABLE */
-    int64_t resent_to_host;       /* where most retransmissions went, or UNAVAILABLE */
+    int64_t moved[MAX_COUNTERS]; /* or UNAVAILABLE; the probes say which counter is where */
 } CounterInterval;
 
 typedef struct {
@@ -74,15 +49,5 @@ typedef struct {
     bool blocking_send;
     bool acknowledgement;
 } Message;
-
-/* How one kind of record is stored. */
-typedef struct {
-    const char *file_name;
-    const Field *fields;
-    size_t record_size;
-    const void *blank; /* gives the values of columns that a file lacks */
-} Schema;
-
-extern const Schema trial_schema, counter_schema, message_schema;
 
 #endif

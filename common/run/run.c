@@ -1,6 +1,6 @@
 #include "run/run.h"
 
-#include "store/table.h"
+#include <unistd.h>
 
 StallRule stall_rule_override(StallRule rule, StallRule changes)
 {
@@ -33,6 +33,9 @@ void run_free(Run *run)
     array_free(run->rank_info);
     array_free(run->trials);
     array_free(run->logged);
+    array_each (const int64_t, descriptor, run->temporary_files)
+        close((int)*descriptor);
+    array_free(run->temporary_files);
 }
 
 void runs_free(Runs *runs)
@@ -40,41 +43,6 @@ void runs_free(Runs *runs)
     array_each (Run, run, *runs)
         run_free(run);
     array_free(*runs);
-}
-
-static Setting *settings_find(const Settings *settings, const char *name)
-{
-    array_each (Setting, setting, *settings)
-        if (text_equal(setting->name, name))
-            return setting;
-    return NULL;
-}
-
-void settings_set(Settings *settings, const char *name, const char *value)
-{
-    char *copy = text_copy(value);
-    Setting *setting = settings_find(settings, name);
-    if (setting) {
-        free(setting->value);
-        setting->value = copy;
-    } else {
-        array_push(*settings, (Setting){text_copy(name), copy});
-    }
-}
-
-const char *settings_get(const Settings *settings, const char *name)
-{
-    const Setting *setting = settings_find(settings, name);
-    return setting ? setting->value : NULL;
-}
-
-void settings_free(Settings *settings)
-{
-    array_each (Setting, setting, *settings) {
-        free(setting->name);
-        free(setting->value);
-    }
-    array_free(*settings);
 }
 
 int run_find_experiment(const Run *run, const char *name)
@@ -88,72 +56,4 @@ int run_find_experiment(const Run *run, const char *name)
 const char *run_title(const Run *run)
 {
     return run->label ? run->label : run->benchmark;
-}
-
-typedef struct {
-    const Run *run;
-    void (*visit_interval)(const CounterInterval *, void *);
-    void (*visit_message)(const Message *, void *);
-    void *context;
-} Stream;
-
-static bool check_rank(const Run *run, int rank, Error *error)
-{
-    return (rank >= 0 && rank < run->ranks) || refuse(error, "the run has no rank %d", rank);
-}
-
-static bool pass_interval(const void *record, void *context, Error *error)
-{
-    const Stream *stream = context;
-    const CounterInterval *interval = record;
-    if (!check_rank(stream->run, interval->rank, error))
-        return false;
-    stream->visit_interval(interval, stream->context);
-    return true;
-}
-
-static bool pass_message(const void *record, void *context, Error *error)
-{
-    const Stream *stream = context;
-    Message message = *(const Message *)record;
-    if (!check_rank(stream->run, message.source, error) ||
-        !check_rank(stream->run, message.destination, error))
-        return false;
-    if (message.due_ns == UNAVAILABLE)
-        message.due_ns = message.send_posted_ns;
-    if (message.send_waiting_ns == UNAVAILABLE)
-        message.send_waiting_ns = message.send_returned_ns;
-    if (message.recv_waiting_ns == UNAVAILABLE)
-        message.recv_waiting_ns = message.recv_posted_ns;
-    if (message.payload_bytes == UNAVAILABLE)
-        message.payload_bytes = message.bytes;
-    stream->visit_message(&message, stream->context);
-    return true;
-}
-
-static bool stream_table(const char *path, const Schema *schema, RecordVisitor *pass,
-                         Stream *stream, Error *error)
-{
-    /* A killed job may have traced an experiment that has no trial on record. */
-    Texts experiments = {0};
-    array_each (char *, name, stream->run->experiments)
-        array_push(experiments, text_copy(*name));
-    bool cut_short = false;
-    bool ok = !path || table_read(path, schema, &experiments, pass, stream, &cut_short, error);
-    texts_free(&experiments);
-    return ok;
-}
-
-bool run_each_interval(const Run *run, void (*visit)(const CounterInterval *, void *context),
-                       void *context, Error *error)
-{
-    Stream stream = {.run = run, .visit_interval = visit, .context = context};
-    return stream_table(run->counters_path, &counter_schema, pass_interval, &stream, error);
-}
-
-bool run_each_message(const Run *run, void (*visit)(const Message *, void *context), void *context,
-                      Error *error)
-{
-    Stream stream = {.run = run, .visit_message = visit, .context = context};
-    return stream_table(run->messages_path, &message_schema, pass_message, &stream, error);
 }

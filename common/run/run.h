@@ -2,7 +2,7 @@
 #ifndef P2PBENCH_RUN_RUN_H
 #define P2PBENCH_RUN_RUN_H
 
-#include "base/text.h"
+#include "base/settings.h"
 #include "run/records.h"
 
 #define RUN_FORMAT 1
@@ -20,12 +20,6 @@
 #define EXPERIMENT_FEWER_RANKS "ranks-per-host-" /* and their number */
 
 typedef enum { SOURCE_P2PBENCH, SOURCE_OSU, SOURCE_NCCL_TESTS } RunSource;
-
-typedef struct {
-    char *name, *value;
-} Setting;
-
-typedef ARRAY(Setting) Settings;
 
 /* A trial stalled if it took more than `factor` times the base and `floor_ns` above it. */
 typedef struct {
@@ -138,6 +132,7 @@ typedef struct {
     ARRAY(Trial) trials; /* in the order run */
     /* These two tables grow with the number of ranks, so they stay on disk. NULL if absent. */
     char *counters_path, *messages_path;
+    Integers temporary_files; /* descriptors that keep them alive, if the run was not saved */
 
     ARRAY(LoggedSize) logged; /* in place of trials, for a log; ascending and distinct */
 } Run;
@@ -147,11 +142,6 @@ typedef ARRAY(Run) Runs;
 Run run_create(void);
 void run_free(Run *run);
 void runs_free(Runs *runs);
-
-/* Copies both texts, and replaces an earlier value. */
-void settings_set(Settings *settings, const char *name, const char *value);
-const char *settings_get(const Settings *settings, const char *name); /* or NULL */
-void settings_free(Settings *settings);
 
 /* The place of an experiment's name, or -1 if the run has no such experiment. */
 int run_find_experiment(const Run *run, const char *name);
@@ -179,16 +169,15 @@ static inline double workload_bytes(const Workload *work, int64_t size)
     return work->swept_messages * (double)workload_message_bytes(work, size) + work->fixed_bytes;
 }
 
+/* A ping-pong's rows and results give half of a round trip. This is all that a trial took. */
+static inline double workload_whole_ns(const Workload *work, double time_ns)
+{
+    return work->round_trip ? 2 * time_ns : time_ns;
+}
+
 static inline bool trial_is_measured(const Trial *trial)
 {
     return trial->experiment == MAIN_EXPERIMENT && !trial->warmup;
 }
-
-/* These stream a table from disk, in file order; a run without it has no rows. Ranks are checked
- * before a row is visited. Messages of one trial need not be adjacent. */
-bool run_each_interval(const Run *run, void (*visit)(const CounterInterval *, void *context),
-                       void *context, Error *error);
-bool run_each_message(const Run *run, void (*visit)(const Message *, void *context), void *context,
-                      Error *error);
 
 #endif

@@ -5,7 +5,8 @@
 #include <json.h>
 #include <stdio.h>
 
-#include "run/run.h"
+#include "base/settings.h"
+#include "store/fields.h"
 
 /* Null for NULL. Bytes that are not UTF-8, which JSON cannot hold, become '?'. */
 json_object *json_text(const char *text);

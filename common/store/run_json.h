@@ -2,6 +2,7 @@
 #ifndef P2PBENCH_STORE_RUN_JSON_H
 #define P2PBENCH_STORE_RUN_JSON_H
 
+#include "run/run.h"
 #include "store/json.h"
 
 #define MAX_RUN_JSON_BYTES (INT64_C(256) << 20)

@@ -65,7 +65,7 @@ static bool read_saved_run(const char *folder, Runs *runs, Error *error)
     array_push(*runs, run_create());
     Run *run = &array_last(*runs);
     run->path = text_copy(folder);
-    run->counters_path = find_file(folder, counter_schema.file_name);
+    run->counters_path = find_file(folder, COUNTERS_FILE);
     run->messages_path = find_file(folder, message_schema.file_name);
 
     char *description = text_format("%s/run.json", folder);

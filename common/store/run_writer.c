@@ -45,8 +45,7 @@ static bool claim_folder(const char *folder, char **path, Error *error)
     }
 }
 
-static bool open_table(const Run *run, const Schema *schema, FILE **file, char **kept_path,
-                       Error *error)
+static bool open_table(Run *run, const Schema *schema, FILE **file, char **kept_path, Error *error)
 {
     char *path = run->path ? text_format("%s/%s", run->path, schema->file_name) : NULL;
     *file = path ? fopen(path, "we") : tmpfile();
@@ -54,20 +53,25 @@ static bool open_table(const Run *run, const Schema *schema, FILE **file, char *
                             strerror(errno));
     if (ok)
         table_write_header(*file, schema);
+    if (ok && !path)
+        array_push(run->temporary_files, dup(fileno(*file)));
     if (ok && kept_path)
-        *kept_path = path ? text_copy(path) : text_format("/proc/self/fd/%d", fileno(*file));
+        *kept_path = path ? text_copy(path)
+                          : text_format("/proc/self/fd/%d", (int)array_last(run->temporary_files));
     free(path);
     return ok;
 }
 
-bool run_writer_open(RunWriter *writer, Run *run, const char *folder, bool with_messages,
-                     Error *error)
+bool run_writer_open(RunWriter *writer, Run *run, const char *folder,
+                     const char *const *counter_columns, bool with_messages, Error *error)
 {
-    *writer = (RunWriter){.run = run};
+    *writer = (RunWriter){.run = run, .counter_columns = counter_columns};
+    CounterSchema counters;
     if (folder && !(claim_folder(folder, &run->path, error) &&
                     open_table(run, &trial_schema, &writer->trials, NULL, error)))
         return false;
-    return open_table(run, &counter_schema, &writer->counters, &run->counters_path, error) &&
+    return open_table(run, counter_schema(&counters, counter_columns), &writer->counters,
+                      &run->counters_path, error) &&
            (!with_messages ||
             open_table(run, &message_schema, &writer->messages, &run->messages_path, error)) &&
            run_writer_flush(writer, error) && run_writer_describe(writer, error);
@@ -83,7 +87,9 @@ void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count)
 
 void run_writer_add_intervals(RunWriter *writer, const CounterInterval *intervals, size_t count)
 {
-    table_write_rows(writer->counters, &counter_schema, NULL, intervals, count);
+    CounterSchema counters;
+    table_write_rows(writer->counters, counter_schema(&counters, writer->counter_columns), NULL,
+                     intervals, count);
 }
 
 void run_writer_add_messages(RunWriter *writer, const Message *messages, size_t count)
@@ -123,7 +129,7 @@ bool run_writer_describe(RunWriter *writer, Error *error)
 
 void run_writer_discard(RunWriter *writer)
 {
-    const char *names[] = {"run.json", trial_schema.file_name, counter_schema.file_name,
+    const char *names[] = {"run.json", trial_schema.file_name, COUNTERS_FILE,
                            message_schema.file_name};
     if (!writer->run || !writer->run->path)
         return;

@@ -9,13 +9,14 @@
 typedef struct {
     Run *run;
     FILE *trials, *counters, *messages;
+    const char *const *counter_columns;
 } RunWriter;
 
 /* Claims the next free FOLDER/run-NNN and sets the run's paths. If `folder` is NULL the run is not
- * saved, and the tables that analysis streams go to temporary files, which last until
- * run_writer_close. Call that also after a failure. */
-bool run_writer_open(RunWriter *writer, Run *run, const char *folder, bool with_messages,
-                     Error *error);
+ * saved, and the tables that analysis streams go to temporary files, which last as long as the run.
+ * `counter_columns` is as in run_each_interval. Close the writer also after a failure. */
+bool run_writer_open(RunWriter *writer, Run *run, const char *folder,
+                     const char *const *counter_columns, bool with_messages, Error *error);
 
 /* Trials also join run->trials. A failed write shows at the next flush. */
 void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count);

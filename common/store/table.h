@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "run/records.h"
+#include "store/schemas.h"
 
 #define MAX_EXPERIMENTS 256
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-int kernel_file_open(const char *folder, const char *name)
+static int open_file(const char *folder, const char *name)
 {
     char *path = text_format("%s/%s", folder, name);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -12,11 +12,64 @@ int kernel_file_open(const char *folder, const char *name)
     return descriptor;
 }
 
-const char *kernel_file_read(int descriptor, char *buffer, size_t size)
+static const char *read_file(int descriptor, char *buffer, size_t size)
 {
     ssize_t length = descriptor < 0 ? 0 : pread(descriptor, buffer, size - 1, 0);
     buffer[MAX_OF(length, 0)] = '\0';
     return buffer;
+}
+
+KernelFiles *kernel_files_create(void)
+{
+    return allocate(1, sizeof(KernelFiles));
+}
+
+KernelFiles *kernel_files_open(const char *folder, const char *name)
+{
+    KernelFiles *files = kernel_files_create();
+    kernel_files_add(files, folder, name);
+    return files;
+}
+
+void kernel_files_add(KernelFiles *files, const char *folder, const char *name)
+{
+    int descriptor = open_file(folder, name);
+    if (descriptor >= 0)
+        array_push(*files, descriptor);
+}
+
+const char *kernel_files_read(const KernelFiles *files, char *buffer, size_t size)
+{
+    return read_file(files->count ? files->items[0] : -1, buffer, size);
+}
+
+int64_t kernel_files_sum(const KernelFiles *files, const char *key)
+{
+    char text[512];
+    int64_t sum = 0;
+    array_each (const int, descriptor, *files) {
+        int64_t value = number_after(read_file(*descriptor, text, sizeof text), key);
+        sum += MAX_OF(value, 0);
+    }
+    return sum;
+}
+
+void kernel_files_close(void *files)
+{
+    KernelFiles *list = files;
+    array_each (const int, descriptor, *list)
+        close(*descriptor);
+    array_free(*list);
+    free(list);
+}
+
+int64_t number_at(const char *line, int position)
+{
+    for (; position > 0; position--) {
+        line += strcspn(line, " \n");
+        line += strspn(line, " ");
+    }
+    return *line == '\n' ? UNAVAILABLE : number_after(line, "");
 }
 
 int64_t number_after(const char *text, const char *key)
@@ -31,8 +84,8 @@ int64_t number_after(const char *text, const char *key)
 
 static const char *read_once(const char *folder, const char *name, char *buffer, size_t size)
 {
-    int descriptor = kernel_file_open(folder, name);
-    kernel_file_read(descriptor, buffer, size);
+    int descriptor = open_file(folder, name);
+    read_file(descriptor, buffer, size);
     if (descriptor >= 0)
         close(descriptor);
     return buffer;

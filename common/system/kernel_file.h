@@ -5,11 +5,27 @@
 #include "base/text.h"
 #include "run/records.h"
 
-/* A descriptor to read again and again, or -1. */
-int kernel_file_open(const char *folder, const char *name);
+/* Files that stay open, to be read again and again. */
+typedef ARRAY(int) KernelFiles;
 
-/* The start of the file's present contents; "" if `descriptor` is -1. Allocates nothing. */
-const char *kernel_file_read(int descriptor, char *buffer, size_t size);
+/* A new list: empty, or with the one file if that can be opened. */
+KernelFiles *kernel_files_create(void);
+KernelFiles *kernel_files_open(const char *folder, const char *name);
+
+/* Passes over a file that cannot be opened. */
+void kernel_files_add(KernelFiles *files, const char *folder, const char *name);
+
+/* The start of the first file's present contents; "" if there is none. */
+const char *kernel_files_read(const KernelFiles *files, char *buffer, size_t size);
+
+/* The sum, over the files, of the number that follows `key`. */
+int64_t kernel_files_sum(const KernelFiles *files, const char *key);
+
+/* Closes the files and frees the list. */
+void kernel_files_close(void *files);
+
+/* The number that is a line's word at `position`, from 0. */
+int64_t number_at(const char *line, int position);
 
 /* The number that follows `key` in the text; with an empty key, the one at its start. */
 int64_t number_after(const char *text, const char *key);

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "job.h"
 #include "plan/neighbors.h"
+#include "probes/probes.h"
 #include "store/run_writer.h"
 
 enum { RANKS = 2 * RANKS_PER_HOST, NEIGHBORS = 26, REMOTE = 13, BYTES = 711 };
@@ -79,7 +80,7 @@ static void add_trial(Maker *maker)
 
 static bool save(Maker *maker, Run *run, const char *folder, int64_t rows, Error *error)
 {
-    if (!run_writer_open(&maker->writer, run, folder, true, error))
+    if (!run_writer_open(&maker->writer, run, folder, counter_columns(), true, error))
         return false;
     for (int64_t saved = 0; saved < rows; saved += (int64_t)run->work.swept_messages)
         add_trial(maker);

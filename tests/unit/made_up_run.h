@@ -22,21 +22,21 @@ static inline Run made_up_run(int ranks, int hosts)
     return run;
 }
 
-/* Trials follow each other without a gap. Returns the last, which is valid until the next call. */
-static inline Trial *add_trials(Run *run, int count, int64_t bytes, double time_ms, int pass)
+/* Trials follow each other without a gap. */
+static inline void add_trials_like(Run *run, int count, Trial trial, double time_ms)
 {
+    trial.time_ns = trial.mean_ns = (int64_t)(time_ms * MILLISECOND);
     for (int i = 0; i < count; i++) {
-        int64_t start = run->trials.count ? array_last(run->trials).end_ns : 0;
-        int64_t time_ns = (int64_t)(time_ms * MILLISECOND);
-        array_push(run->trials, (Trial){.bytes = bytes,
-                                        .time_ns = time_ns,
-                                        .mean_ns = time_ns,
-                                        .start_ns = start,
-                                        .end_ns = start + time_ns,
-                                        .pass = pass,
-                                        .pair = NO_PAIR});
+        trial.start_ns = run->trials.count ? array_last(run->trials).end_ns : 0;
+        trial.end_ns =
+            trial.start_ns + (int64_t)workload_whole_ns(&run->work, (double)trial.time_ns);
+        array_push(run->trials, trial);
     }
-    return &array_last(run->trials);
+}
+
+static inline void add_trials(Run *run, int count, int64_t bytes, double time_ms, int pass)
+{
+    add_trials_like(run, count, (Trial){.bytes = bytes, .pass = pass, .pair = NO_PAIR}, time_ms);
 }
 
 static inline Analysis analysis_of(const Run *run)
@@ -53,10 +53,10 @@ static inline void release(Analysis *analysis, Run *run)
     run_free(run);
 }
 
-static inline const Finding *expect_finding(const Analysis *analysis, Cause cause)
+static inline const Finding *expect_finding(const Analysis *analysis, const char *cause)
 {
     const Finding *finding = findings_find(&analysis->findings, cause);
-    expect(finding, "%s", cause_name(cause));
+    expect(finding, "%s", cause);
     return finding;
 }
 

@@ -1,16 +1,17 @@
 /* The rules that name causes, on runs recorded with real faults, and on made-up counters for faults
  * that cannot be planted. */
 #include "made_up_run.h"
+#include "probes/probes.h"
 #include "store/table.h"
 
-static void check_recorded(const char *recipe, Cause cause, const char *hosts)
+static void check_recorded(const char *recipe, const char *cause, const char *hosts)
 {
     RunSet set;
     Error error;
     Phrase path = phrase("tests/fixtures/faults/%s", recipe);
     expect(run_set_read(path.text, (StallRule){-1, -1}, &set, &error), "%s", error.message);
     const Finding *worst = set.analyses->findings.items;
-    expect(worst && worst->cause == cause, "%s", recipe);
+    expect(worst && text_equal(worst->cause, cause), "%s", recipe);
     assert_set(worst->hosts, hosts);
     run_set_free(&set);
 }
@@ -18,120 +19,225 @@ static void check_recorded(const char *recipe, Cause cause, const char *hosts)
 static void recorded_faults_are_the_worst_findings_of_their_runs(void **state)
 {
     (void)state;
-    check_recorded("shallow_queue", CAUSE_TCP_RETRANSMISSION, "0-1");
-    check_recorded("incast", CAUSE_TCP_RETRANSMISSION, "0");
-    check_recorded("one_size", CAUSE_TCP_RETRANSMISSION, "1");
-    check_recorded("nagle", CAUSE_DELAYED_ACK, "0");
-    check_recorded("quota", CAUSE_CPU_THROTTLING, "0");
-    check_recorded("one_core", CAUSE_CPU_CONTENTION, "0");
-    check_recorded("sleep", CAUSE_PAUSED_RANK, "1");
-    check_recorded("cold_start", CAUSE_FIRST_CONTACT, "");
-    check_recorded("eager_limit", CAUSE_PROTOCOL_SWITCH, "");
-    check_recorded("slow_host", CAUSE_SLOW_HOST, "2");
-    check_recorded("slow_link", CAUSE_SLOW_LINK, "1, 3");
-    check_recorded("local_tcp", CAUSE_TCP_WITHIN_HOST, "0");
+    check_recorded("shallow_queue", "tcp-retransmission", "0-1");
+    check_recorded("incast", "tcp-retransmission", "0");
+    check_recorded("one_size", "tcp-retransmission", "1");
+    check_recorded("nagle", "delayed-ack", "0");
+    check_recorded("quota", "cpu-throttling", "0");
+    check_recorded("one_core", "cpu-contention", "0");
+    check_recorded("sleep", "paused-rank", "1");
+    check_recorded("cold_start", "first-contact", "");
+    check_recorded("eager_limit", "protocol-switch", "");
+    check_recorded("slow_host", "slow-host", "2");
+    check_recorded("slow_link", "slow-link", "1, 3");
+    check_recorded("local_tcp", "tcp-within-host", "0");
 }
 
-/* What rank 1's counters did in an interval. It ran for the time that these leave. */
+/* What a rank's counters did in an interval. It ran for the time that the shares leave, and a
+ * counter that is not listed stood still. */
 typedef struct {
     double absent_share, queued_share;
-    int64_t moved[COUNTER_KINDS];
+    struct {
+        const char *column;
+        int64_t by;
+    } moved[4];
+    bool unread; /* no counter was available */
 } Activity;
 
-static void write_interval(FILE *file, int rank, const Trial *trial, const Activity *activity)
+static void write_interval(FILE *file, int rank, int64_t start_ns, int64_t end_ns,
+                           const Activity *activity)
 {
-    CounterInterval interval = {rank, trial->start_ns, trial->end_ns, {0}, UNAVAILABLE};
-    double time_ns = (double)trial->time_ns;
-    memcpy(interval.moved, activity->moved, sizeof interval.moved);
-    interval.moved[COUNTER_RUN_QUEUE_NS] = (int64_t)(time_ns * activity->queued_share);
-    interval.moved[COUNTER_CPU_NS] =
+    CounterInterval interval = {rank, start_ns, end_ns, {0}};
+    double time_ns = (double)(end_ns - start_ns);
+    interval.moved[counter_named("resent_to_host")] = UNAVAILABLE;
+    interval.moved[counter_named("run_queue_ns")] = (int64_t)(time_ns * activity->queued_share);
+    interval.moved[counter_named("cpu_ns")] =
         (int64_t)(time_ns * (1 - activity->absent_share - activity->queued_share));
-    table_write_rows(file, &counter_schema, NULL, &interval, 1);
+    for (size_t i = 0; i < COUNT_OF(activity->moved) && activity->moved[i].column; i++)
+        interval.moved[counter_named(activity->moved[i].column)] = activity->moved[i].by;
+    for (int counter = 0; activity->unread && counter < counter_count(); counter++)
+        interval.moved[counter] = UNAVAILABLE;
+    CounterSchema schema;
+    table_write_rows(file, counter_schema(&schema, counter_columns()), NULL, &interval, 1);
 }
 
-/* The cause given to one stall of 210 ms among trials of 1 ms. */
-static Cause diagnose(Activity in_stall, Activity otherwise)
+/* Stalls of 210 ms in a row, among trials of 1 ms. Each rank has a host to itself, and one reading
+ * for all the stalls. */
+typedef struct {
+    int stalls;
+    Activity in_stalls[3], otherwise[3]; /* by rank */
+    bool one_pair;                       /* only ranks 0 and 1 take part */
+} Scene;
+
+typedef struct {
+    const char *cause;
+    Phrase hosts;
+    char evidence[400];
+} Diagnosis;
+
+static Diagnosis diagnose_scene(Scene scene)
 {
-    Run run = made_up_run(2, 2);
-    add_trials(&run, 20, 711, 1, 0);
-    add_trials(&run, 1, 711, 210, 0);
-    add_trials(&run, 20, 711, 1, 0);
+    enum { RANKS = 3, ORDINARY = 20 };
+    const int64_t stall_ms = 210, stalled_ms = scene.stalls * stall_ms;
+    Run run = made_up_run(RANKS, RANKS);
+    Trial kind = {.bytes = 711, .pair = scene.one_pair ? (RankPair){0, 1} : NO_PAIR};
+    add_trials_like(&run, ORDINARY, kind, 1);
+    add_trials_like(&run, scene.stalls, kind, (double)stall_ms);
+    add_trials_like(&run, ORDINARY, kind, 1);
     run.counters_path = text_copy(scratch_path("counters.tsv").text);
     FILE *file = must_have(fopen(run.counters_path, "w"));
-    table_write_header(file, &counter_schema);
-    array_each (const Trial, trial, run.trials) {
-        write_interval(file, 0, trial, &(Activity){0});
-        write_interval(file, 1, trial, trial->time_ns > MILLISECOND ? &in_stall : &otherwise);
+    table_write_header(file, counter_schema(&(CounterSchema){.schema = {0}}, counter_columns()));
+    for (int64_t row = 0, start_ns = 0; row <= 2 * ORDINARY; row++) {
+        int64_t end_ns = start_ns + (row == ORDINARY ? stalled_ms : 1) * MILLISECOND;
+        for (int rank = 0; rank < RANKS; rank++)
+            write_interval(file, rank, start_ns, end_ns,
+                           row == ORDINARY ? &scene.in_stalls[rank] : &scene.otherwise[rank]);
+        start_ns = end_ns;
     }
     fclose(file);
 
     Analysis analysis = analysis_of(&run);
+    const Finding *worst = analysis.findings.items;
     assert_true(analysis.findings.count > 0);
-    assert_int_equal(analysis.findings.items->stalls, 1);
-    Cause cause = analysis.findings.items->cause;
+    assert_int_equal(worst->stalls, scene.stalls);
+    Diagnosis diagnosis = {worst->cause, format_ranges(&worst->hosts), ""};
+    snprintf(diagnosis.evidence, sizeof diagnosis.evidence, "%s", worst->evidence);
     release(&analysis, &run);
-    return cause;
+    return diagnosis;
 }
 
-#define LOSS [COUNTER_RETRANSMITS] = 1, [COUNTER_TCP_LOSS_PROBES] = 1
-#define SLEPT [COUNTER_VOLUNTARY_SWITCHES] = 1
+/* The cause given to one stall, from what rank 1's counters did. */
+static const char *diagnose(Activity in_stall, Activity otherwise)
+{
+    return diagnose_scene((Scene){1, {[1] = in_stall}, {[1] = otherwise}, false}).cause;
+}
+
+/* clang-format off */
+#define RESENT(count) {"retransmits", count}
+#define TIMERS(count) {"tcp_loss_probes", count}
+#define LOSS RESENT(1), TIMERS(1)
+#define SLEPT {"voluntary_switches", 1}
+#define STOLEN {"steal_ns", 200 * MILLISECOND}
+/* clang-format on */
 
 static const Activity quiet;
 
 static void a_duration_alone_names_nothing(void **state)
 {
     (void)state;
-    assert_int_equal(diagnose(quiet, quiet), CAUSE_UNEXPLAINED);
+    assert_string_equal(diagnose(quiet, quiet), "unexplained");
 }
 
 static void loss_needs_a_lost_segment_and_a_timer_that_other_trials_lack(void **state)
 {
     (void)state;
-    Activity loss = {.moved = {LOSS}}, quick_repair = {.moved = {[COUNTER_RETRANSMITS] = 3}};
-    assert_int_equal(diagnose(loss, quiet), CAUSE_TCP_RETRANSMISSION);
-    assert_int_equal(diagnose(loss, quick_repair), CAUSE_TCP_RETRANSMISSION);
-    assert_int_equal(diagnose(loss, loss), CAUSE_UNEXPLAINED);
-    Activity stuck = {.moved = {LOSS, [COUNTER_UNACKNOWLEDGED_NS] = 204 * MILLISECOND}};
-    assert_int_equal(diagnose(stuck, loss), CAUSE_TCP_RETRANSMISSION);
-    assert_int_equal(diagnose(quick_repair, quiet), CAUSE_UNEXPLAINED);
-    assert_int_equal(diagnose((Activity){.moved = {LOSS, [COUNTER_DSACKS] = 1}}, quiet),
-                     CAUSE_UNEXPLAINED);
+    Activity loss = {.moved = {LOSS}}, quick_repair = {.moved = {RESENT(3)}};
+    assert_string_equal(diagnose(loss, quiet), "tcp-retransmission");
+    assert_string_equal(diagnose(loss, quick_repair), "tcp-retransmission");
+    assert_string_equal(diagnose(loss, loss), "unexplained");
+    Activity stuck = {.moved = {LOSS, {"unacknowledged_ns", 204 * MILLISECOND}}};
+    assert_string_equal(diagnose(stuck, loss), "tcp-retransmission");
+    assert_string_equal(diagnose(quick_repair, quiet), "unexplained");
+    assert_string_equal(diagnose((Activity){.moved = {LOSS, {"dsacks", 1}}}, quiet), "unexplained");
 }
 
 static void rdma_retries_must_single_the_stall_out(void **state)
 {
     (void)state;
-    Activity retries = {.moved = {[COUNTER_RDMA_RETRIES] = 2}};
-    assert_int_equal(diagnose(retries, quiet), CAUSE_RDMA_RETRY);
-    assert_int_equal(diagnose(retries, retries), CAUSE_UNEXPLAINED);
+    Activity retries = {.moved = {{"rdma_retries", 2}}};
+    assert_string_equal(diagnose(retries, quiet), "rdma-retry");
+    assert_string_equal(diagnose(retries, retries), "unexplained");
 }
 
 static void steal_is_told_from_sleep_and_both_from_loss(void **state)
 {
     (void)state;
-    Activity stolen = {0.95, 0, {[COUNTER_STEAL_NS] = 200 * MILLISECOND, LOSS}};
-    assert_int_equal(diagnose(stolen, quiet), CAUSE_CPU_STEAL);
-    assert_int_equal(diagnose((Activity){0.95, 0, {SLEPT, LOSS}}, quiet), CAUSE_PAUSED_RANK);
-    assert_int_equal(diagnose((Activity){0.95, 0, {0}}, quiet), CAUSE_UNEXPLAINED);
+    Activity stolen = {0.95, .moved = {STOLEN, LOSS}};
+    assert_string_equal(diagnose(stolen, quiet), "cpu-steal");
+    assert_string_equal(diagnose((Activity){0.95, .moved = {SLEPT, LOSS}}, quiet), "paused-rank");
+    assert_string_equal(diagnose((Activity){.absent_share = 0.95}, quiet), "unexplained");
 }
 
 static void what_a_rank_always_does_is_no_cause(void **state)
 {
     (void)state;
-    Activity blocking = {0.9, 0, {SLEPT}}, queueing = {0, 0.9, {0}};
-    assert_int_equal(diagnose((Activity){0.95, 0, {SLEPT, LOSS}}, blocking),
-                     CAUSE_TCP_RETRANSMISSION);
-    assert_int_equal(diagnose(queueing, queueing), CAUSE_UNEXPLAINED);
-    assert_int_equal(diagnose(queueing, quiet), CAUSE_CPU_CONTENTION);
+    Activity blocking = {0.9, .moved = {SLEPT}}, queueing = {.queued_share = 0.9};
+    assert_string_equal(diagnose((Activity){0.95, .moved = {SLEPT, LOSS}}, blocking),
+                        "tcp-retransmission");
+    assert_string_equal(diagnose(queueing, queueing), "unexplained");
+    assert_string_equal(diagnose(queueing, quiet), "cpu-contention");
 }
 
 static void a_delayed_ack_matters_only_under_nagle(void **state)
 {
     (void)state;
-    Activity acks = {.moved = {[COUNTER_DELAYED_ACKS] = 1}};
-    assert_int_equal(diagnose(acks, quiet), CAUSE_UNEXPLAINED);
-    acks.moved[COUNTER_NAGLE_BYTES] = 100;
-    assert_int_equal(diagnose(acks, quiet), CAUSE_DELAYED_ACK);
+    Activity acks = {.moved = {{"delayed_acks", 1}}};
+    assert_string_equal(diagnose(acks, quiet), "unexplained");
+    acks = (Activity){.moved = {{"delayed_acks", 1}, {"nagle_bytes", 100}}};
+    assert_string_equal(diagnose(acks, quiet), "delayed-ack");
+}
+
+static void one_host_is_not_blamed_for_what_happened_on_another(void **state)
+{
+    (void)state;
+    Activity asleep = {0.95, .moved = {SLEPT}}, frozen = {.absent_share = 0.95};
+    Activity stolen = {.moved = {STOLEN}}, throttled = {.moved = {{"throttled_periods", 2}}};
+    Activity resent = {.moved = {RESENT(1)}}, timer = {.moved = {TIMERS(1)}};
+
+    Diagnosis diagnosis = diagnose_scene((Scene){1, .in_stalls = {stolen, asleep}});
+    assert_string_equal(diagnosis.cause, "paused-rank");
+    assert_string_equal(diagnosis.hosts.text, "1");
+    const Activity apart[][2] = {{stolen, frozen}, {throttled, frozen}, {timer, resent}};
+    for (size_t i = 0; i < COUNT_OF(apart); i++) {
+        diagnosis = diagnose_scene((Scene){1, .in_stalls = {apart[i][0], apart[i][1]}});
+        assert_string_equal(diagnosis.cause, "unexplained");
+    }
+}
+
+static void a_pair_is_not_held_up_by_a_rank_outside_it(void **state)
+{
+    (void)state;
+    Scene scene = {1, .in_stalls = {[2] = {0.95, .moved = {SLEPT}}}};
+    assert_string_equal(diagnose_scene(scene).cause, "paused-rank");
+    scene.one_pair = true;
+    assert_string_equal(diagnose_scene(scene).cause, "unexplained");
+}
+
+/* Whether the sentence of the evidence that starts with `lead` names the cause. */
+static bool lists(Diagnosis diagnosis, const char *lead, const char *noun)
+{
+    const char *sentence = strstr(diagnosis.evidence, lead);
+    return sentence && memmem(sentence, strcspn(sentence, "."), noun, strlen(noun));
+}
+
+static void only_what_was_checked_everywhere_is_ruled_out(void **state)
+{
+    (void)state;
+    assert_true(lists(diagnose_scene((Scene){.stalls = 1}), "Ruled out", "a paused rank"));
+
+    Diagnosis blind = diagnose_scene((Scene){1, .in_stalls = {[1] = {.unread = true}}});
+    assert_null(strstr(blind.evidence, "Ruled out"));
+    assert_true(lists(blind, "Counters unavailable", "a paused rank"));
+
+    Diagnosis nap = diagnose_scene((Scene){1, .in_stalls = {[1] = {0.5, .moved = {SLEPT}}}});
+    assert_true(lists(nap, "Seen", "a paused rank"));
+}
+
+static void stalls_that_share_a_reading_share_its_evidence(void **state)
+{
+    (void)state;
+    const struct {
+        Activity activity;
+        const char *cause;
+    } cases[] = {
+        {{0.95, .moved = {SLEPT}}, "paused-rank"},
+        {{0.2, .moved = {SLEPT}}, "unexplained"}, /* enough for one of the five */
+        {{.moved = {RESENT(5), TIMERS(5)}}, "tcp-retransmission"},
+        {{.moved = {LOSS}}, "unexplained"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(diagnose_scene((Scene){5, .in_stalls = {cases[i].activity}}).cause,
+                            cases[i].cause);
 }
 
 int main(void)
@@ -144,6 +250,10 @@ int main(void)
         cmocka_unit_test(steal_is_told_from_sleep_and_both_from_loss),
         cmocka_unit_test(what_a_rank_always_does_is_no_cause),
         cmocka_unit_test(a_delayed_ack_matters_only_under_nagle),
+        cmocka_unit_test(one_host_is_not_blamed_for_what_happened_on_another),
+        cmocka_unit_test(a_pair_is_not_held_up_by_a_rank_outside_it),
+        cmocka_unit_test(only_what_was_checked_everywhere_is_ruled_out),
+        cmocka_unit_test(stalls_that_share_a_reading_share_its_evidence),
     };
     return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
 }

@@ -3,6 +3,7 @@
 
 #include "analysis/compare/compare.h"
 #include "base/clock.h"
+#include "probes/probes.h"
 #include "scratch.h"
 #include "store/run_writer.h"
 
@@ -59,7 +60,8 @@ static void save_launches(const char *folder, int count, Recipe recipe)
         Run run = describe_run(recipe, ++serial);
         RunWriter writer;
         Error error;
-        assert_true(run_writer_open(&writer, &run, scratch_path(folder).text, false, &error));
+        assert_true(run_writer_open(&writer, &run, scratch_path(folder).text, counter_columns(),
+                                    false, &error));
         add_trials(&writer, recipe, 711, recipe.time_ns * launch / 200);
         if (recipe.bytes)
             add_trials(&writer, recipe, recipe.bytes, 0);

@@ -4,10 +4,13 @@
 
 #include "analysis/analysis.h"
 #include "base/random.h"
+#include "probes/probes.h"
 #include "scratch.h"
 #include "store/run_json.h"
 #include "store/run_reader.h"
+#include "store/run_tables.h"
 #include "store/run_writer.h"
+#include "store/schemas.h"
 
 #define SAVED_RULE ((StallRule){-1, -1})
 
@@ -86,7 +89,7 @@ static CounterInterval invent_interval(Random *random, int ranks)
     CounterInterval interval = {.rank = below(random, ranks)};
     interval.start_ns = any_amount(random);
     interval.end_ns = interval.start_ns + any_amount(random);
-    for (int i = 0; i < COUNTER_KINDS; i++)
+    for (int i = 0; i < counter_count(); i++)
         interval.moved[i] = below(random, 3) ? any_amount(random) : UNAVAILABLE;
     return interval;
 }
@@ -116,7 +119,7 @@ static bool save_run(const char *folder, uint64_t seed, int rows, Whole *whole)
     Run *run = &whole->run;
     RunWriter writer;
     Error error;
-    bool ok = run_writer_open(&writer, run, folder, true, &error);
+    bool ok = run_writer_open(&writer, run, folder, counter_columns(), true, &error);
     for (int row = 0; ok && row < rows; row++) {
         Trial trial = invent_trial(&random, run->ranks);
         array_push(whole->intervals, invent_interval(&random, run->ranks));
@@ -158,7 +161,7 @@ static void check_interval(const CounterInterval *interval, void *context)
 {
     Progress *progress = context;
     assert_true(progress->intervals < progress->saved->intervals.count);
-    assert_same_record(&counter_schema, interval,
+    assert_same_record(counter_schema(&(CounterSchema){.schema = {0}}, counter_columns()), interval,
                        &progress->saved->intervals.items[progress->intervals++]);
 }
 
@@ -178,7 +181,7 @@ static size_t check_rows(const Run *run, const Whole *saved)
     assert_true(run->trials.count <= saved->run.trials.count);
     for (size_t i = 0; i < run->trials.count; i++)
         assert_same_record(&trial_schema, &run->trials.items[i], &saved->run.trials.items[i]);
-    assert_true(run_each_interval(run, check_interval, &progress, &error));
+    assert_true(run_each_interval(run, counter_columns(), check_interval, &progress, &error));
     assert_true(run_each_message(run, check_message, &progress, &error));
     return run->trials.count + progress.intervals + progress.messages;
 }
@@ -236,7 +239,9 @@ static void a_table_cut_off_at_any_byte_keeps_its_whole_rows(void **state)
 {
     (void)state;
     enum { ROWS = 5 };
-    const Schema *schemas[] = {&trial_schema, &counter_schema, &message_schema};
+    const Schema *schemas[] = {&trial_schema,
+                               counter_schema(&(CounterSchema){.schema = {0}}, counter_columns()),
+                               &message_schema};
     Whole saved;
     assert_true(save_run(scratch_path("cut").text, 1, ROWS, &saved));
     for (size_t i = 0; i < COUNT_OF(schemas); i++) {

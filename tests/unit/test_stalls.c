@@ -1,7 +1,6 @@
 /* The stall rule, and what the trials alone can show. */
 #include <math.h>
 
-#include "analysis/curve.h"
 #include "base/random.h"
 #include "made_up_run.h"
 
@@ -12,8 +11,9 @@ static double stalls_at(const Analysis *analysis, int64_t bytes)
 
 static void add_reference(Run *run, int64_t bytes, double time_ms)
 {
-    add_trials(run, 1, bytes, time_ms, 0)->experiment =
-        (int)texts_intern(&run->experiments, EXPERIMENT_REFERENCE);
+    int reference = (int)texts_intern(&run->experiments, EXPERIMENT_REFERENCE);
+    add_trials_like(run, 1, (Trial){.bytes = bytes, .pair = NO_PAIR, .experiment = reference},
+                    time_ms);
 }
 
 static Run two_hosts_of_72(void)
@@ -45,7 +45,7 @@ static void the_reported_stalls_are_counted(void **state)
         assert_int_equal(stalls_at(&analysis, reported[i].bytes), reported[i].stalls);
     assert_int_equal(analysis.sizes.items[0].stalled_ns, 216 * MILLISECOND);
     assert_int_equal(analysis.sizes.items[0].ordinary_ns, 7 * MILLISECOND);
-    assert_set(expect_finding(&analysis, CAUSE_UNEXPLAINED)->sizes, "711, 775, 777");
+    assert_set(expect_finding(&analysis, "unexplained")->sizes, "711, 775, 777");
     release(&analysis, &run);
 }
 
@@ -100,7 +100,7 @@ static void a_run_that_is_slow_throughout_has_a_finding_without_a_stall(void **s
     add_trials(&run, 5, 711, 50, 0);
     Analysis analysis = analysis_of(&run);
     assert_int_equal(analysis.stalls, 0);
-    assert_set(expect_finding(&analysis, CAUSE_UNEXPLAINED)->sizes, "711");
+    assert_set(expect_finding(&analysis, "unexplained")->sizes, "711");
     release(&analysis, &run);
 }
 
@@ -110,7 +110,7 @@ static void both_numbers_of_the_rule_must_be_passed(void **state)
     Run run = made_up_run(2, 1);
     add_trials(&run, 10, 8, 0.1, 0);
     add_trials(&run, 1, 8, 5, 0);
-    add_trials(&run, 1, 8, 50, 0)->warmup = true;
+    add_trials_like(&run, 1, (Trial){.bytes = 8, .pair = NO_PAIR, .warmup = true}, 50);
     const struct {
         StallRule rule;
         int stalls;
@@ -192,13 +192,13 @@ static void a_bad_size_is_told_from_a_bad_minute(void **state)
     Run run = sweep(700, bad_size);
     Analysis analysis = analysis_of(&run);
     assert_int_equal(analysis.stalls_follow, FOLLOWS_SIZE);
-    assert_null(findings_find(&analysis.findings, CAUSE_PROTOCOL_SWITCH));
+    assert_null(findings_find(&analysis.findings, "protocol-switch"));
     release(&analysis, &run);
 
     run = sweep(700, bad_minute);
     analysis = analysis_of(&run);
     assert_int_equal(analysis.stalls_follow, FOLLOWS_TIME);
-    assert_null(findings_find(&analysis.findings, CAUSE_SIZE_ANOMALY));
+    assert_null(findings_find(&analysis.findings, "size-anomaly"));
     release(&analysis, &run);
 }
 
@@ -207,13 +207,13 @@ static void a_step_is_found_to_the_byte_and_noise_is_not(void **state)
     (void)state;
     Run run = sweep(4030, eager_limit);
     Analysis analysis = analysis_of(&run);
-    assert_set(expect_finding(&analysis, CAUSE_PROTOCOL_SWITCH)->sizes, "4041");
+    assert_set(expect_finding(&analysis, "protocol-switch")->sizes, "4041");
     assert_int_equal(analysis.findings.count, 1);
     release(&analysis, &run);
 
     run = sweep(4030, eager_limit_in_a_slow_spell);
     analysis = analysis_of(&run);
-    assert_set(expect_finding(&analysis, CAUSE_PROTOCOL_SWITCH)->sizes, "4041");
+    assert_set(expect_finding(&analysis, "protocol-switch")->sizes, "4041");
     release(&analysis, &run);
 
     run = sweep(3000, eager_limit);
@@ -230,7 +230,7 @@ static void a_size_slower_than_a_larger_one_is_an_anomaly(void **state)
         for (int64_t mib = 1; mib <= 8; mib *= 2)
             add_trials(&run, 4, mib * MIB, mib == 2 ? 2 : 0.1 * (double)mib, pass);
     Analysis analysis = analysis_of(&run);
-    assert_set(expect_finding(&analysis, CAUSE_SIZE_ANOMALY)->sizes, "2097152");
+    assert_set(expect_finding(&analysis, "size-anomaly")->sizes, "2097152");
     release(&analysis, &run);
 }
 

@@ -1,9 +1,10 @@
 /* Counters and memory on a made-up /proc and /sys; payloads; the environment. */
+#include <unistd.h>
+
 #include "base/files.h"
-#include "probes/counters.h"
+#include "probes/probes.h"
 #include "scratch.h"
 #include "system/budget.h"
-#include "system/environment.h"
 #include "system/payload.h"
 
 /* Rewrites the file in place, as the kernel's appear to a reader that keeps them open. */
@@ -30,21 +31,22 @@ static void counters_are_found_by_name_and_read_again(void **state)
     put("a/sys/fs/cgroup/job", "cpu.max", "50000 100000\n");
     put("a/sys/fs/cgroup/job", "cpu.stat", "nr_periods 90\nnr_throttled 5\n");
 
-    int64_t values[COUNTER_KINDS];
-    Counters counters = counters_open(scratch_path("a").text, true);
-    counters_read(&counters, values);
-    assert_int_equal(values[COUNTER_RDMA_RETRIES], 7);
-    assert_int_equal(values[COUNTER_DELAYED_ACKS], 11);
-    assert_int_equal(values[COUNTER_TCP_LOSS_PROBES], 12);
-    assert_int_equal(values[COUNTER_RUN_QUEUE_NS], 250);
-    assert_int_equal(values[COUNTER_THROTTLED_PERIODS], 5);
-    assert_int_equal(values[COUNTER_TCP_TIMEOUTS], UNAVAILABLE);
-    assert_int_equal(values[COUNTER_STEAL_NS], UNAVAILABLE);
+    int64_t values[MAX_COUNTERS];
+    Phrase root = scratch_path("a");
+    ProbeSet *probes = probes_open(&(ProbeSetup){root.text, &(AddressBook){0}}, true);
+    probes_read(probes, values);
+    assert_int_equal(values[counter_named("rdma_retries")], 7);
+    assert_int_equal(values[counter_named("delayed_acks")], 11);
+    assert_int_equal(values[counter_named("tcp_loss_probes")], 12);
+    assert_int_equal(values[counter_named("run_queue_ns")], 250);
+    assert_int_equal(values[counter_named("throttled_periods")], 5);
+    assert_int_equal(values[counter_named("tcp_timeouts")], UNAVAILABLE);
+    assert_int_equal(values[counter_named("steal_ns")], UNAVAILABLE);
 
     put(port, "out_of_sequence", "40\n");
-    counters_read(&counters, values);
-    assert_int_equal(values[COUNTER_RDMA_RETRIES], 43);
-    counters_close(&counters);
+    probes_read(probes, values);
+    assert_int_equal(values[counter_named("rdma_retries")], 43);
+    probes_close(probes);
 }
 
 static void the_tightest_pool_decides_over_all_its_ranks(void **state)
@@ -109,12 +111,16 @@ static void only_tuning_variables_are_saved(void **state)
     char *list[COUNT_OF(variables) + 1] = {0};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         list[i] = variables[i];
-    Settings saved = {0};
-    tuning_variables(list, &saved);
+    Run run = run_create();
+    char **own = environ;
+    environ = list;
+    probes_add_facts(&run);
+    environ = own;
+    Settings saved = run.environment;
     assert_int_equal(saved.count, 2);
     assert_string_equal(settings_get(&saved, "UCX_TLS"), "rc,sm");
     assert_string_equal(settings_get(&saved, "OMPI_MCA_btl"), "^openib");
-    settings_free(&saved);
+    run_free(&run);
 }
 
 int main(void)

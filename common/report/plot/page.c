@@ -67,12 +67,11 @@ static void print_finding(FILE *out, const PlotSide *side, const Run *run, const
     size_t runs = 0;
     array_each (const Analysis, analysis, side->analyses)
         runs += findings_find(&analysis->findings, finding->cause) != NULL;
-    fprintf(out, "<h4>%s", cause_name(finding->cause));
+    fprintf(out, "<h4>%s", finding->cause);
     if (side->analyses.count > 1)
         fprintf(out, " <small>in %zu of %zu runs</small>", runs, side->analyses.count);
     fputs("</h4>\n", out);
-    if (finding->summary)
-        html_element(out, "p", finding->summary);
+    html_element(out, "p", finding->summary);
 
     char *extent = describe_extent(run, finding);
     fputs("<dl>\n", out);
@@ -85,22 +84,23 @@ static void print_finding(FILE *out, const PlotSide *side, const Run *run, const
 }
 
 static void print_new_findings(FILE *out, const PlotSide *side, const Analysis *analysis,
-                               bool shown[CAUSE_KINDS])
+                               Texts *shown)
 {
     array_each (const Finding, finding, analysis->findings) {
-        if (!shown[finding->cause])
+        size_t known = shown->count;
+        if (texts_intern(shown, finding->cause) == known)
             print_finding(out, side, analysis->run, finding);
-        shown[finding->cause] = true;
     }
 }
 
 /* Each cause once, in the words of the worst run if that has it. */
 static void print_findings(FILE *out, const PlotSide *side, const Analysis *worst)
 {
-    bool shown[CAUSE_KINDS] = {false};
-    print_new_findings(out, side, worst, shown);
+    Texts shown = {0};
+    print_new_findings(out, side, worst, &shown);
     array_each (const Analysis, analysis, side->analyses)
-        print_new_findings(out, side, analysis, shown);
+        print_new_findings(out, side, analysis, &shown);
+    texts_free(&shown);
 }
 
 static Phrase headline(const PlotSide *side, bool has_findings)

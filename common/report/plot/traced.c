@@ -1,6 +1,7 @@
 #include "report/plot/traced.h"
 
 #include "report/plot/trace.h"
+#include "store/run_tables.h"
 
 typedef struct {
     HeatMap *heat_map;

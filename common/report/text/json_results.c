@@ -78,7 +78,7 @@ static void fill_size(json_object *object, const SizeSummary *size)
 
 static void fill_finding(json_object *object, const Run *run, const Finding *finding)
 {
-    json_put(object, "cause", json_text(cause_name(finding->cause)));
+    json_put(object, "cause", json_text(finding->cause));
     json_put(object, "sizes", json_integers(&finding->sizes));
     json_put(object, "ranks", json_integers(&finding->ranks));
     json_object *hosts = put_array(object, "hosts");

@@ -80,7 +80,7 @@ static void print_findings(FILE *out, const Analysis *analysis)
     int number = 0;
     array_each (const Finding, finding, analysis->findings) {
         char *extent = describe_extent(analysis->run, finding);
-        char *title = text_format("%s: %s", cause_name(finding->cause), finding->summary);
+        char *title = text_format("%s: %s", finding->cause, finding->summary);
         print_folded(out, phrase("%d. ", ++number).text, title);
         if (*extent)
             print_folded(out, "   where     ", extent);

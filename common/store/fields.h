@@ -1,6 +1,6 @@
 /* Describes a struct's members once, for both writing and reading it. */
-#ifndef P2PBENCH_RUN_FIELDS_H
-#define P2PBENCH_RUN_FIELDS_H
+#ifndef P2PBENCH_STORE_FIELDS_H
+#define P2PBENCH_STORE_FIELDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,21 +1,50 @@
-#include "probes/sockets.h"
-
+/* A rank's own TCP connections, whichever library opened them. */
 #include <dirent.h>
-#include <ifaddrs.h>
 #include <linux/tcp.h> /* the C library's tcp_info ends too early */
-#include <netinet/in.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/units.h"
+#include "probes/probe.h"
 
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} Address;
+enum { CONNECTIONS, RETRANSMITS, DSACKS, UNACKNOWLEDGED, NAGLE_BYTES, LOCAL_BYTES, RESENT_TO };
+
+static const Counter counters[] = {
+    [CONNECTIONS] = {"connections", .kind = COUNTER_EVENTS},
+    [RETRANSMITS] = {"retransmits", .kind = COUNTER_EVENTS},
+    [DSACKS] = {"dsacks", .kind = COUNTER_EVENTS},
+    /* On the connection that had data outstanding longest. */
+    [UNACKNOWLEDGED] = {"unacknowledged_ns", .kind = COUNTER_TIME},
+    [NAGLE_BYTES] = {"nagle_bytes", .kind = COUNTER_EVENTS},
+    [LOCAL_BYTES] = {"local_tcp_bytes", .kind = COUNTER_EVENTS},
+    /* The host to which most was resent since the last reading. */
+    [RESENT_TO] = {"resent_to_host", .kind = COUNTER_GAUGE},
+    {0},
+};
+
+typedef struct {
+    int descriptor;
+    ino_t inode;
+    Address peer;
+    bool local, nagle;
+    int64_t retransmits, dsacks, bytes, busy_us; /* as last read */
+} Connection;
+
+typedef struct {
+    const AddressBook *addresses;
+    ARRAY(Connection) connections;
+    int64_t totals[RESENT_TO]; /* which never fall, even when a connection closes */
+    bool incomplete;           /* the kernel does not tell all that is needed */
+} Sockets;
+
+static void *open_probe(const ProbeSetup *setup)
+{
+    Sockets *sockets = allocate(1, sizeof *sockets);
+    sockets->addresses = setup->addresses;
+    return sockets;
+}
 
 static bool same_host(const Address *own, const Address *peer)
 {
@@ -23,31 +52,6 @@ static bool same_host(const Address *own, const Address *peer)
         return memcmp(&own->v6.sin6_addr, &peer->v6.sin6_addr, sizeof peer->v6.sin6_addr) == 0;
     return own->v4.sin_addr.s_addr == peer->v4.sin_addr.s_addr ||
            ntohl(peer->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-}
-
-/* An IPv4 address itself, or the two halves of an IPv6 one folded together. */
-static uint64_t address_key(const struct sockaddr *any)
-{
-    const Address *address = (const Address *)(const void *)any;
-    uint64_t halves[2];
-    if (any->sa_family == AF_INET)
-        return address->v4.sin_addr.s_addr;
-    if (any->sa_family != AF_INET6)
-        return 0;
-    memcpy(halves, &address->v6.sin6_addr, sizeof halves);
-    return halves[0] ^ halves[1];
-}
-
-void host_addresses(uint64_t keys[HOST_ADDRESSES])
-{
-    struct ifaddrs *all;
-    if (getifaddrs(&all) != 0)
-        return;
-    int count = 0;
-    for (const struct ifaddrs *each = all; each && count < HOST_ADDRESSES; each = each->ifa_next)
-        if (each->ifa_addr && address_key(each->ifa_addr) != 0)
-            keys[count++] = address_key(each->ifa_addr);
-    freeifaddrs(all);
 }
 
 /* False unless the descriptor is a connected TCP socket. */
@@ -60,7 +64,7 @@ static bool inspect(Connection *connection)
         getpeername(connection->descriptor, &peer.any, &peer_size) != 0 ||
         getsockname(connection->descriptor, &own.any, &own_size) != 0)
         return false;
-    connection->peer = address_key(&peer.any);
+    connection->peer = peer;
     connection->nagle = !no_delay;
     connection->local = same_host(&own, &peer);
     return true;
@@ -71,8 +75,10 @@ static int compare_inodes(const void *a, const void *b)
     return ORDER_OF(((const Connection *)a)->inode, ((const Connection *)b)->inode);
 }
 
-void sockets_find(Sockets *sockets)
+/* Takes about a microsecond for each open descriptor. */
+static void find_connections(void *state)
 {
+    Sockets *sockets = state;
     DIR *descriptors = opendir("/proc/self/fd");
     if (!descriptors) {
         sockets->incomplete = true;
@@ -93,7 +99,7 @@ void sockets_find(Sockets *sockets)
             known ? bsearch(&found, known, known_count, sizeof found, compare_inodes) : NULL;
         if (old || inspect(&found)) {
             array_push(sockets->connections, old ? *old : found);
-            sockets->totals[COUNTER_CONNECTIONS] += !old;
+            sockets->totals[CONNECTIONS] += !old;
         }
     }
     array_sort(sockets->connections, compare_inodes);
@@ -109,10 +115,10 @@ static int64_t advance(int64_t *last, int64_t now)
     return moved;
 }
 
-void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS])
+static void read_probe(void *state, int64_t *values)
 {
+    Sockets *sockets = state;
     int64_t *totals = sockets->totals, longest_busy_us = 0, most_resent = 0;
-    sockets->resent_to = 0;
     array_each (Connection, connection, sockets->connections) {
         struct tcp_info info = {0};
         socklen_t size = sizeof info;
@@ -122,22 +128,33 @@ void sockets_read(Sockets *sockets, int64_t values[COUNTER_KINDS])
         int64_t resent = advance(&connection->retransmits, info.tcpi_total_retrans);
         if (resent > most_resent) {
             most_resent = resent;
-            sockets->resent_to = connection->peer;
+            values[RESENT_TO] = address_book_find(sockets->addresses, &connection->peer);
         }
-        totals[COUNTER_RETRANSMITS] += resent;
-        totals[COUNTER_DSACKS] += advance(&connection->dsacks, info.tcpi_dsack_dups);
+        totals[RETRANSMITS] += resent;
+        totals[DSACKS] += advance(&connection->dsacks, info.tcpi_dsack_dups);
         int64_t bytes = advance(&connection->bytes, (int64_t)info.tcpi_bytes_sent);
-        totals[COUNTER_NAGLE_BYTES] += connection->nagle ? bytes : 0;
-        totals[COUNTER_LOCAL_TCP_BYTES] += connection->local ? bytes : 0;
+        totals[NAGLE_BYTES] += connection->nagle ? bytes : 0;
+        totals[LOCAL_BYTES] += connection->local ? bytes : 0;
         int64_t busy_us = advance(&connection->busy_us, (int64_t)info.tcpi_busy_time);
         longest_busy_us = MAX_OF(longest_busy_us, busy_us);
     }
-    totals[COUNTER_UNACKNOWLEDGED_NS] += longest_busy_us * MICROSECOND;
-    for (int counter = COUNTER_CONNECTIONS; counter <= COUNTER_LOCAL_TCP_BYTES; counter++)
-        values[counter] = sockets->incomplete ? UNAVAILABLE : totals[counter];
+    totals[UNACKNOWLEDGED] += longest_busy_us * MICROSECOND;
+    if (!sockets->incomplete)
+        memcpy(values, sockets->totals, sizeof sockets->totals);
 }
 
-void sockets_free(Sockets *sockets)
+static void close_probe(void *state)
 {
+    Sockets *sockets = state;
     array_free(sockets->connections);
+    free(sockets);
 }
+
+const Probe tcp_probe = {
+    .scope = SCOPE_RANK,
+    .counters = counters,
+    .open = open_probe,
+    .search = find_connections,
+    .read = read_probe,
+    .close = close_probe,
+};

@@ -1,0 +1,98 @@
+/* A cause is a rule, and the words for what it finds. To add one, write a file causes/NAME.c that
+ * defines NAME_cause, and name it in the list in diagnosis.c.
+ *
+ * A duration never names a cause. That takes a counter that moved in the slow trials and not in the
+ * others, one that accounts for a steady slowness, or a control experiment. */
+#ifndef P2PBENCH_ANALYSIS_CAUSE_H
+#define P2PBENCH_ANALYSIS_CAUSE_H
+
+#include "analysis/evidence.h"
+#include "analysis/findings.h"
+#include "analysis/pairs.h"
+#include "base/units.h"
+
+/* A delay explains a trial if it is at least this share of the time that the trial lost. More than
+ * half, so that two delays cannot both do so. */
+#define EXPLAINING_SHARE 0.6
+
+/* A shorter delay is still worth a mention from this share on. */
+#define NOTABLE_SHARE 0.25
+
+/* Events explain a trial if it had this many. Less than one, since trials may share a reading. */
+#define EXPLAINING_EVENTS 0.5
+
+typedef struct Cause Cause;
+
+/* All that a cause may look at. A log has sizes only. */
+typedef struct {
+    const Run *run;
+    const SizeSummaries *sizes;
+    const PairTimes *pairs;
+    const Evidence *evidence;
+    const Cause *const *causes; /* all of them; ends with NULL */
+    const Findings *findings;   /* one for each cause, with the stalls charged to it */
+} Case;
+
+/* From the weakest claim on a slow trial to the strongest. */
+typedef enum {
+    RULED_OUT,
+    UNKNOWN,     /* a counter was missing, and that rules nothing out */
+    SEEN,        /* but not enough to blame */
+    MAY_EXPLAIN, /* unless something else does, a slow pair of the matrix included */
+    EXPLAINS,
+} Standing;
+
+typedef struct {
+    Standing standing;
+    int rank;       /* the one to blame, or NO_RANK */
+    double held_ns; /* how long that rank was held up */
+} Judgement;
+
+/* Of several causes that explain a trial, the first in this order is blamed. Those that account for
+ * the lost time by measure come before those that only coincide with it, so that a sleep on a lossy
+ * network is still a sleep. Within a priority, the list in diagnosis.c decides. */
+typedef enum { PRIORITY_MEASURED, PRIORITY_COINCIDES, PRIORITY_LAST } Priority;
+
+/* The slow trials that were blamed on one cause. */
+typedef struct {
+    ARRAY(const Suspect *) suspects;
+    double lost_ns, held_ns;
+} Charges;
+
+struct Cause {
+    const char *name;
+    const char *summary;
+    const char *advice; /* or NULL, if `describe` writes it */
+
+    /* These four are for a cause of slow trials. */
+    const char *noun; /* completes "Ruled out: "; NULL to stay out of such lists */
+    Priority priority;
+    unsigned also_takes; /* besides stalls: SUSPECT_IDLE, SUSPECT_FIRST */
+    Judgement (*judge)(const Case *it, const Suspect *suspect);
+
+    /* Called for every run. Says what the evidence is for the charges, if there are any, and for
+     * whatever else the whole run shows. A cause that says nothing has no finding. */
+    void (*describe)(const Case *it, const Charges *charges, Finding *finding);
+};
+
+static inline Judgement judged(Standing standing)
+{
+    return (Judgement){standing, NO_RANK, 0};
+}
+
+/* Turns RULED_OUT into UNKNOWN unless the counter was read wherever the trial ran. */
+static inline Judgement unless_blind(Judgement judgement, const Suspect *suspect,
+                                     const char *column)
+{
+    if (judgement.standing == RULED_OUT && !suspect_is_covered(suspect, column))
+        judgement.standing = UNKNOWN;
+    return judgement;
+}
+
+/* "3 slow trials" */
+static inline Phrase charges_count(const Charges *charges)
+{
+    return format_count((int64_t)charges->suspects.count, "slow trial");
+}
+
+#endif

@@ -1,0 +1,47 @@
+#include <math.h>
+
+#include "analysis/holdups.h"
+
+/* A host's steal time is a sum over its CPUs, so it counts only as far as a rank there was absent.
+ */
+static double stolen_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+{
+    (void)it;
+    double absent_ns = sighting_frozen_ns(sighting) + sighting_asleep_ns(sighting);
+    return is_notable(suspect, absent_ns)
+               ? fmin(absent_ns, suspect_moved(suspect, sighting->reading->host, "steal_ns"))
+               : 0;
+}
+
+static double frozen_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+{
+    (void)it, (void)suspect;
+    return sighting_frozen_ns(sighting);
+}
+
+/* Not every hypervisor reports what it takes, so a rank that froze leaves the question open. */
+static Judgement judge(const Case *it, const Suspect *suspect)
+{
+    Judgement steal = judge_holdup(it, suspect, stolen_for);
+    if (steal.standing < SEEN && judge_holdup(it, suspect, frozen_for).standing >= SEEN)
+        return judged(SEEN);
+    return unless_blind(steal, suspect, "steal_ns");
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)it;
+    describe_holdups(charges, "was neither running nor in the run queue", finding);
+    if (charges->suspects.count > 0)
+        finding_say(finding, "The host's steal time rose to match.");
+}
+
+const Cause cpu_steal_cause = {
+    .name = "cpu-steal",
+    .summary = "The hypervisor took the CPU away from this virtual machine.",
+    .advice = "Use dedicated or bare-metal hosts, or repeat the run at a quieter time.",
+    .noun = "CPU steal",
+    .priority = PRIORITY_MEASURED,
+    .judge = judge,
+    .describe = describe,
+};

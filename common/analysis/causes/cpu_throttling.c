@@ -1,0 +1,45 @@
+#include <math.h>
+
+#include "analysis/holdups.h"
+#include "probes/probes.h"
+
+/* Kernels book a throttled thread's time as queueing, or not at all. */
+static double throttled_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+{
+    (void)it, (void)suspect;
+    if (sighting_moved(sighting, counter_named("throttled_periods")) == 0)
+        return 0;
+    return fmax(sighting_moved(sighting, counter_named("run_queue_ns")),
+                sighting_frozen_ns(sighting));
+}
+
+static Judgement judge(const Case *it, const Suspect *suspect)
+{
+    if (suspect_moved(suspect, ANY_HOST, "throttled_periods") == 0)
+        return unless_blind(judged(RULED_OUT), suspect, "throttled_periods");
+    Judgement throttling = judge_holdup(it, suspect, throttled_for);
+    return throttling.standing == EXPLAINS ? throttling : judged(SEEN);
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    finding->lost_ns += describe_queueing(it, charges, true, finding);
+    if (!finding->evidence)
+        return;
+    double periods = 0;
+    for (int rank = 0; rank < it->run->ranks; rank++)
+        periods =
+            fmax(periods, evidence_on_rank(it->evidence, WHOLE_RUN, rank, "throttled_periods"));
+    finding_say(finding, "The cgroup's nr_throttled rose by %.0f.", periods);
+}
+
+const Cause cpu_throttling_cause = {
+    .name = "cpu-throttling",
+    .summary = "A cgroup's CPU quota stopped the ranks.",
+    .advice = "A polling rank uses a whole CPU. Raise the job's or container's CPU limit to one "
+              "for each rank, or use a cpuset in place of a quota.",
+    .noun = "CPU throttling",
+    .priority = PRIORITY_COINCIDES,
+    .judge = judge,
+    .describe = describe,
+};

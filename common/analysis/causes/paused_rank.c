@@ -1,0 +1,88 @@
+#include <math.h>
+
+#include "analysis/holdups.h"
+
+/* Some libraries sleep whenever they wait, and then sleep is a symptom. One that polls sleeps for
+ * next to none of its time. */
+#define HABITUAL_SLEEP_SHARE 0.25
+
+static bool sleeps_when_healthy(const Evidence *evidence, int rank)
+{
+    const RankEvidence *own = &evidence->ranks[rank];
+    const Totals *control = &own->totals[IN_CONTROL];
+    return control->asleep_ns - own->longest_pause_ns > HABITUAL_SLEEP_SHARE * control->wall_ns;
+}
+
+/* Time stolen from the rank's host looks like sleep too. */
+static double asleep_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+{
+    (void)it;
+    double asleep_ns = sighting_asleep_ns(sighting);
+    return is_notable(suspect, asleep_ns)
+               ? asleep_ns - suspect_moved(suspect, sighting->reading->host, "steal_ns")
+               : 0;
+}
+
+static double paused_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+{
+    return sleeps_when_healthy(it->evidence, sighting->reading->rank)
+               ? 0
+               : asleep_for(it, suspect, sighting);
+}
+
+/* If every rank slept, they may all have been waiting for something else. */
+static Judgement judge(const Case *it, const Suspect *suspect)
+{
+    Judgement pause = judge_holdup(it, suspect, paused_for);
+    if (pause.standing < EXPLAINS) {
+        Standing any_sleep = judge_holdup(it, suspect, asleep_for).standing;
+        return unless_blind(judged(MIN_OF(any_sleep, SEEN)), suspect, "voluntary_switches");
+    }
+    int sleepers = 0;
+    array_each (const Sighting, sighting, suspect->sightings)
+        sleepers += sighting_asleep_ns(sighting) >= EXPLAINING_SHARE * suspect->lost_ns;
+    if (sleepers >= suspect->ranks)
+        pause.standing = MAY_EXPLAIN;
+    return pause;
+}
+
+/* A pause that falls into a barrier slows the job without stalling a trial. */
+static bool paused_between_trials(const Case *it, int rank)
+{
+    double pause_ns = it->evidence->ranks[rank].longest_pause_ns;
+    double least_ns = fmax((double)it->run->stall_rule.floor_ns, LONGEST_SCHEDULING_DELAY_NS);
+    return pause_ns > least_ns && !sleeps_when_healthy(it->evidence, rank) &&
+           pause_ns - evidence_on_host(it->evidence, IN_CONTROL, run_host_of(it->run, rank),
+                                       "steal_ns") >
+               least_ns;
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    const RankEvidence *ranks = it->evidence->ranks;
+    int worst = NO_RANK;
+    describe_holdups(charges, "gave up the CPU and was neither running nor runnable", finding);
+    for (int rank = 0; rank < (int)it->run->rank_info.count; rank++) {
+        if (!paused_between_trials(it, rank))
+            continue;
+        finding_point_at(finding, it->run, rank);
+        if (worst == NO_RANK || ranks[rank].longest_pause_ns > ranks[worst].longest_pause_ns)
+            worst = rank;
+    }
+    if (worst == NO_RANK)
+        return;
+    finding->lost_ns += ranks[worst].longest_pause_ns;
+    finding_say(finding, "Rank %d was asleep for %s outside any slow trial.", worst,
+                format_duration(ranks[worst].longest_pause_ns).text);
+}
+
+const Cause paused_rank_cause = {
+    .name = "paused-rank",
+    .summary = "A rank was stopped or asleep.",
+    .advice = "Look for what blocks this rank: a debugger or SIGSTOP, a preloaded tool, file I/O "
+              "or swapping. The network is not at fault.",
+    .noun = "a paused rank",
+    .priority = PRIORITY_MEASURED,
+    .judge = judge,
+    .describe = describe,
+};

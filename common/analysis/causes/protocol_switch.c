@@ -1,0 +1,163 @@
+#include <math.h>
+#include <string.h>
+
+#include "analysis/cause.h"
+#include "analysis/gaps.h"
+
+/* Sizes that differ by less than one part in so many are close enough to have a step between them,
+ * or to stand on one side of it: their bytes alone explain at most 3 % or 12 % more time. */
+enum { STEP_PARTS = 32, SIDE_PARTS = 8 };
+
+/* A side has at most so many sizes, and of so many one may stray. */
+enum { SIDE_SIZES = 8 };
+
+/* Between the slowest pass below a step and the fastest above it, which is a stricter test than
+ * STEP_RATIO between medians. */
+#define PASS_RATIO 1.1
+
+/* Less than STEP_RATIO, since the two sizes that end a bisection are measured far more closely. */
+#define BISECTED_RATIO 1.25
+
+static bool are_close(const SizeSummary *a, const SizeSummary *b, int64_t parts)
+{
+    return llabs(a->bytes - b->bytes) <= MAX_OF(a->bytes / parts, 1);
+}
+
+typedef double TimeOf(const SizeSummary *size);
+
+static double by_median(const SizeSummary *size)
+{
+    return size->median_ns;
+}
+
+static double by_fastest_pass(const SizeSummary *size)
+{
+    return size->pass_medians_ns.low;
+}
+
+/* The times of the sizes from `first` outwards, as long as size alone cannot explain a change. */
+static Reals side_of(const SizeSummaries *sizes, size_t first, int direction, TimeOf *time_of)
+{
+    Reals medians = {0};
+    for (size_t i = first; i < sizes->count && medians.count < SIDE_SIZES &&
+                           are_close(&sizes->items[first], &sizes->items[i], SIDE_PARTS);
+         i += (size_t)direction)
+        array_push(medians, time_of(&sizes->items[i]));
+    return medians;
+}
+
+/* How many of a side's sizes are on the wrong side of `level`. The two nearest count heavily, since
+ * they fix the step to the byte. */
+static size_t count_strays(const Reals *side, double level, bool should_be_above)
+{
+    size_t strays = 0;
+    for (size_t i = 0; i < side->count; i++)
+        if ((side->items[i] > level) != should_be_above)
+            strays += i < 2 ? SIDE_SIZES : 1;
+    return strays;
+}
+
+/* Of two middle values the lower, so that one slow size beside a fast one is no step. */
+static double side_median(const Reals *side)
+{
+    Reals copy = {0};
+    array_each (const double, value, *side)
+        array_push(copy, *value);
+    reals_sort(&copy);
+    double median = percentile_of(copy.items, copy.count, 0.5);
+    array_free(copy);
+    return median;
+}
+
+/* A step must repeat: over the sizes on both sides of it or, where those are few, in every pass. */
+static bool is_step(const SizeSummaries *sizes, size_t index, TimeOf *time_of)
+{
+    const SizeSummary *above = &sizes->items[index], *below = above - 1;
+    if (!are_close(above, below, STEP_PARTS) || size_mostly_stalls(above) ||
+        time_of(above) <= time_of(below))
+        return false;
+    Reals left = side_of(sizes, index - 1, -1, time_of), right = side_of(sizes, index, 1, time_of);
+    bool step;
+    if (left.count > 1 && right.count > 1 && left.count + right.count >= SIDE_SIZES) {
+        double low = side_median(&left), high = side_median(&right), level = sqrt(low * high);
+        size_t strays = count_strays(&left, level, false) + count_strays(&right, level, true);
+        step = high > STEP_RATIO * low && strays <= (left.count + right.count) / SIDE_SIZES;
+    } else {
+        step = time_of(above) > STEP_RATIO * time_of(below) &&
+               slower_in_every_pass(above, below, PASS_RATIO) &&
+               side_median(&right) > STEP_RATIO * side_median(&left);
+    }
+    array_free(left);
+    array_free(right);
+    return step;
+}
+
+/* The step has already survived every halving, and these two sizes took turns in many passes, so
+ * drift falls on both alike. */
+static bool ends_a_bisection(const SizeSummary *below, const SizeSummary *above)
+{
+    return above->bytes == below->bytes + 1 &&
+           above->median_ns > BISECTED_RATIO * below->median_ns &&
+           above->median_interval_ns.low > below->median_interval_ns.high;
+}
+
+static const char *protocol_setting(const Run *run)
+{
+    const char *transport = settings_get(&run->options, "transport");
+    const char *library = settings_get(&run->libraries, "mpi");
+    const char *btl = settings_get(&run->environment, "OMPI_MCA_btl");
+    if (text_equal(transport, "nccl"))
+        return "NCCL_PROTO";
+    if (text_equal(transport, "ucx") ||
+        text_equal(settings_get(&run->environment, "OMPI_MCA_pml"), "ucx"))
+        return "UCX_RNDV_THRESH";
+    if (!library || !text_starts_with(library, "Open MPI"))
+        return "UCX_RNDV_THRESH over UCX, or the provider's limit over libfabric, such as "
+               "FI_CXI_RDZV_THRESHOLD";
+    bool only_tcp = btl && *btl != '^' && !strstr(btl, "vader") && !strstr(btl, "sm");
+    if (only_tcp || run->work.within_host_messages == 0)
+        return "--mca btl_tcp_eager_limit (over UCX, UCX_RNDV_THRESH)";
+    return text_starts_with(library, "Open MPI v4") || text_starts_with(library, "Open MPI v3")
+               ? "--mca btl_vader_eager_limit (over TCP, btl_tcp_eager_limit; over UCX, "
+                 "UCX_RNDV_THRESH)"
+               : "--mca btl_sm_eager_limit (over TCP, btl_tcp_eager_limit; over UCX, "
+                 "UCX_RNDV_THRESH)";
+}
+
+static void add_step(const SizeSummary *above, TimeOf *time_of, Finding *finding)
+{
+    const SizeSummary *below = above - 1;
+    finding_say(finding, "%s at %s, but %s at %s (%.1f times).",
+                format_duration(time_of(below)).text, format_bytes(below->bytes).text,
+                format_duration(time_of(above)).text, format_bytes(above->bytes).text,
+                time_of(above) / time_of(below));
+    array_push(finding->sizes, above->bytes);
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)charges;
+    /* A slow spell of the machine blurs the medians, but leaves some pass of each size alone. */
+    TimeOf *const times_of[] = {by_median, by_fastest_pass};
+    if (it->run->source != SOURCE_P2PBENCH)
+        return;
+    for (size_t way = 0; way < COUNT_OF(times_of) && !finding->evidence; way++)
+        for (size_t i = 1; i < it->sizes->count; i++)
+            if (is_step(it->sizes, i, times_of[way]))
+                add_step(&it->sizes->items[i], times_of[way], finding);
+
+    SizeSummaries bisected = sizes_of_experiment(it->run, EXPERIMENT_CONFIRM);
+    for (size_t i = 1; i < bisected.count; i++)
+        if (ends_a_bisection(&bisected.items[i - 1], &bisected.items[i]))
+            add_step(&bisected.items[i], by_median, finding);
+    array_free(bisected);
+    finding->advice = text_format("If your messages are just above the step, move it with %s. The "
+                                  "limit counts some dozens of header bytes too.",
+                                  protocol_setting(it->run));
+}
+
+const Cause protocol_switch_cause = {
+    .name = "protocol-switch",
+    .summary = "Time steps up at one size, as when a library changes protocol.",
+    .describe = describe,
+};

@@ -1,0 +1,32 @@
+#include "analysis/seats.h"
+
+static bool is_subset(const cpu_set_t *part, const cpu_set_t *whole)
+{
+    cpu_set_t common;
+    CPU_AND(&common, part, whole);
+    return CPU_EQUAL(&common, part);
+}
+
+static bool shares_cores(const Seat *seat, const Seat *host, size_t count, Phrase *fault)
+{
+    int cores = CPU_COUNT(&seat->cores), confined = 0;
+    for (const Seat *other = host; other < host + count; other++)
+        confined += *other->placement->cores && is_subset(&other->cores, &seat->cores);
+    *fault = phrase("is one of %d ranks confined to %s (CPUs %.60s)", confined,
+                    format_count(cores, "core").text, seat->placement->cpus);
+    return cores > 0 && confined > cores;
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)charges;
+    describe_seats(it->run, shares_cores, finding);
+}
+
+const Cause shared_core_cause = {
+    .name = "shared-core",
+    .summary = "There are more ranks than cores where they may run.",
+    .advice = "Give each rank a core: mpirun --map-by core --bind-to core (Open MPI), srun "
+              "--ntasks-per-core=1 --cpu-bind=cores, or fewer ranks.",
+    .describe = describe,
+};

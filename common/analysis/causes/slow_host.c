@@ -1,0 +1,14 @@
+#include "analysis/cause.h"
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)charges;
+    pairs_describe_slow(it->run, it->pairs, true, finding);
+}
+
+const Cause slow_host_cause = {
+    .name = "slow-host",
+    .summary = "One end is slow with nearly all of its partners.",
+    .advice = "Check its link speed, cable, switch port and load, or leave it out of your jobs.",
+    .describe = describe,
+};

@@ -1,0 +1,14 @@
+#include "analysis/cause.h"
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)charges;
+    pairs_describe_slow(it->run, it->pairs, false, finding);
+}
+
+const Cause slow_link_cause = {
+    .name = "slow-link",
+    .summary = "Two ends are slow with each other, but not with the rest.",
+    .advice = "Check the switches and cables on the path between them.",
+    .describe = describe,
+};

@@ -1,0 +1,23 @@
+#include "analysis/seats.h"
+
+static bool spans_sockets(const Seat *seat, const Seat *host, size_t count, Phrase *fault)
+{
+    (void)host, (void)count;
+    const Placement *own = seat->placement;
+    *fault = phrase("may run on CPUs %.60s, which span %d sockets", own->cpus, own->sockets);
+    return own->sockets > 1;
+}
+
+static void describe(const Case *it, const Charges *charges, Finding *finding)
+{
+    (void)charges;
+    describe_seats(it->run, spans_sockets, finding);
+}
+
+const Cause unbound_ranks_cause = {
+    .name = "unbound-ranks",
+    .summary = "Ranks are free to move between sockets, away from their memory.",
+    .advice = "Bind them: mpirun --bind-to core (Open MPI), mpiexec -bind-to core (MPICH), srun "
+              "--cpu-bind=cores, or add --bind.",
+    .describe = describe,
+};

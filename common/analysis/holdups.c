@@ -1,0 +1,60 @@
+#include "analysis/holdups.h"
+
+/* Less than this in a whole run could be any daemon waking up once. */
+#define LEAST_STEADY_LOSS_NS (20 * MILLISECOND)
+
+Judgement judge_holdup(const Case *it, const Suspect *suspect, HeldFor *held_for)
+{
+    Judgement worst = judged(RULED_OUT);
+    array_each (const Sighting, sighting, suspect->sightings) {
+        double held_ns = held_for(it, suspect, sighting);
+        if (held_ns > worst.held_ns)
+            worst = (Judgement){RULED_OUT, sighting->reading->rank, held_ns};
+    }
+    if (worst.rank != NO_RANK && is_notable(suspect, worst.held_ns))
+        worst.standing = worst.held_ns >= EXPLAINING_SHARE * suspect->lost_ns ? EXPLAINS : SEEN;
+    return unless_blind(unless_blind(worst, suspect, "cpu_ns"), suspect, "run_queue_ns");
+}
+
+void describe_holdups(const Charges *charges, const char *how, Finding *finding)
+{
+    if (charges->suspects.count > 0)
+        finding_say(finding, "%s lost %s while a rank %s for %s.", charges_count(charges).text,
+                    format_duration(charges->lost_ns).text, how,
+                    format_duration(charges->held_ns).text);
+}
+
+double queued_share(const Evidence *evidence, Stretch stretch, int rank)
+{
+    double wall_ns = evidence->ranks[rank].totals[stretch].wall_ns;
+    return wall_ns > 0 ? evidence_on_rank(evidence, stretch, rank, "run_queue_ns") / wall_ns : 0;
+}
+
+/* Short, frequent delays slow a job without stalling a trial. */
+double describe_queueing(const Case *it, const Charges *charges, bool throttled, Finding *finding)
+{
+    const Evidence *evidence = it->evidence;
+    int ranks = 0, worst = NO_RANK;
+    double worst_ns = 0;
+    for (int rank = 0; rank < (int)it->run->rank_info.count; rank++) {
+        double queued_ns = evidence_on_rank(evidence, WHOLE_RUN, rank, "run_queue_ns");
+        if (queued_ns <= LEAST_STEADY_LOSS_NS ||
+            queued_share(evidence, WHOLE_RUN, rank) <= CONTENDED_SHARE ||
+            (evidence_on_rank(evidence, WHOLE_RUN, rank, "throttled_periods") > 0) != throttled)
+            continue;
+        finding_point_at(finding, it->run, rank);
+        ranks++;
+        if (queued_ns > worst_ns) {
+            worst = rank;
+            worst_ns = queued_ns;
+        }
+    }
+    describe_holdups(charges, "waited for a CPU", finding);
+    if (ranks > 0)
+        finding_say(finding,
+                    "%s spent over a quarter of the run in the run queue; rank %d spent %.0f %% "
+                    "there.",
+                    format_count(ranks, "rank").text, worst,
+                    100 * queued_share(evidence, WHOLE_RUN, worst));
+    return worst_ns;
+}

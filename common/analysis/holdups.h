@@ -1,0 +1,36 @@
+/* What the causes share that keep a rank off its CPU. */
+#ifndef P2PBENCH_ANALYSIS_HOLDUPS_H
+#define P2PBENCH_ANALYSIS_HOLDUPS_H
+
+#include "analysis/cause.h"
+#include "base/clock.h"
+
+/* A scheduler shares a CPU out in slices of milliseconds; no wait for one lasts this long. */
+#define LONGEST_SCHEDULING_DELAY_NS (100 * MILLISECOND)
+
+/* A rank that is off its CPU this much of the time does not have a core to itself: two that share
+ * one get half each, and daemons take a few percent. */
+#define CONTENDED_SHARE 0.25
+
+/* For how long one mechanism held up the sighting's rank. */
+typedef double HeldFor(const Case *it, const Suspect *suspect, const Sighting *sighting);
+
+/* Blames the rank that was held up longest, as far as that covers the time lost. */
+Judgement judge_holdup(const Case *it, const Suspect *suspect, HeldFor *held_for);
+
+static inline bool is_notable(const Suspect *suspect, double delay_ns)
+{
+    return delay_ns >= NOTABLE_SHARE * suspect->lost_ns;
+}
+
+/* "2 slow trials lost 410 ms while a rank HOW for 400 ms." Nothing without charges. */
+void describe_holdups(const Charges *charges, const char *how, Finding *finding);
+
+/* The share of a stretch that a rank spent waiting for a CPU; 0 if it has no readings there. */
+double queued_share(const Evidence *evidence, Stretch stretch, int rank);
+
+/* Describes the charges, and the ranks that waited for a CPU throughout the run: those that a quota
+ * stopped if `throttled`, else the others. Returns the longest time that one of them waited. */
+double describe_queueing(const Case *it, const Charges *charges, bool throttled, Finding *finding);
+
+#endif

@@ -1,0 +1,119 @@
+#include "probes/probes.h"
+
+#include <assert.h>
+
+#define PROBES(X)                                                                                  \
+    X(thread)                                                                                      \
+    X(cgroup)                                                                                      \
+    X(tcp)                                                                                         \
+    X(netstat)                                                                                     \
+    X(steal)                                                                                       \
+    X(rdma)                                                                                        \
+    X(variables)
+
+#define DECLARE(name) extern const Probe name##_probe;
+#define ADDRESS(name) &name##_probe,
+
+PROBES(DECLARE)
+
+static const Probe *const probes[] = {PROBES(ADDRESS)};
+
+typedef struct {
+    int count;
+    const Counter *counters[MAX_COUNTERS];
+    ProbeScope scopes[MAX_COUNTERS];
+    const char *columns[MAX_COUNTERS + 1];
+    int first_of[COUNT_OF(probes)];
+} Numbering;
+
+static const Numbering *numbering(void)
+{
+    static Numbering all;
+    if (all.count > 0)
+        return &all;
+    for (size_t i = 0; i < COUNT_OF(probes); i++) {
+        all.first_of[i] = all.count;
+        for (const Counter *counter = probes[i]->counters; counter && counter->column; counter++) {
+            assert(all.count < MAX_COUNTERS);
+            all.counters[all.count] = counter;
+            all.scopes[all.count] = probes[i]->scope;
+            all.columns[all.count++] = counter->column;
+        }
+    }
+    return &all;
+}
+
+int counter_count(void)
+{
+    return numbering()->count;
+}
+
+const Counter *counter_at(int number)
+{
+    return numbering()->counters[number];
+}
+
+ProbeScope counter_scope(int number)
+{
+    return numbering()->scopes[number];
+}
+
+const char *const *counter_columns(void)
+{
+    return numbering()->columns;
+}
+
+int counter_named(const char *column)
+{
+    int number = text_position(counter_columns(), column);
+    if (number < 0) {
+        warn_user("no probe has a counter called %s", column);
+        abort();
+    }
+    return number;
+}
+
+struct ProbeSet {
+    void *states[COUNT_OF(probes)]; /* NULL for a probe that this rank does not read */
+};
+
+ProbeSet *probes_open(const ProbeSetup *setup, bool whole_host)
+{
+    ProbeSet *set = allocate(1, sizeof *set);
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (probes[i]->open && (whole_host || probes[i]->scope == SCOPE_RANK))
+            set->states[i] = probes[i]->open(setup);
+    probes_search(set);
+    return set;
+}
+
+void probes_search(ProbeSet *set)
+{
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (set->states[i] && probes[i]->search)
+            probes[i]->search(set->states[i]);
+}
+
+void probes_read(ProbeSet *set, int64_t values[MAX_COUNTERS])
+{
+    for (int number = 0; number < MAX_COUNTERS; number++)
+        values[number] = UNAVAILABLE;
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (set->states[i])
+            probes[i]->read(set->states[i], values + numbering()->first_of[i]);
+}
+
+void probes_close(ProbeSet *set)
+{
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (set->states[i])
+            probes[i]->close(set->states[i]);
+    free(set);
+}
+
+void probes_add_facts(Run *run)
+{
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (probes[i]->facts)
+            probes[i]->facts(run);
+}

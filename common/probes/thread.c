@@ -1,0 +1,44 @@
+/* Where the time of a rank's thread went: on a CPU, waiting for one, or neither. */
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "probes/probe.h"
+#include "system/kernel_file.h"
+
+enum { CPU, RUN_QUEUE, VOLUNTARY_SWITCHES, PREEMPTIONS, PAGE_FAULTS };
+
+static const Counter counters[] = {
+    [CPU] = {"cpu_ns", .kind = COUNTER_TIME},
+    [RUN_QUEUE] = {"run_queue_ns", .kind = COUNTER_TIME},
+    [VOLUNTARY_SWITCHES] = {"voluntary_switches", .kind = COUNTER_EVENTS},
+    [PREEMPTIONS] = {"preemptions", .kind = COUNTER_EVENTS},
+    [PAGE_FAULTS] = {"page_faults", .kind = COUNTER_EVENTS},
+    {0},
+};
+
+static void *open_probe(const ProbeSetup *setup)
+{
+    return kernel_files_open(setup->root, "proc/thread-self/schedstat");
+}
+
+static void read_probe(void *schedstat, int64_t *values)
+{
+    char text[128];
+    struct timespec cpu;
+    struct rusage usage;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
+    getrusage(RUSAGE_THREAD, &usage);
+    values[CPU] = cpu.tv_sec * SECOND + cpu.tv_nsec;
+    values[RUN_QUEUE] = number_at(kernel_files_read(schedstat, text, sizeof text), 1);
+    values[VOLUNTARY_SWITCHES] = usage.ru_nvcsw;
+    values[PREEMPTIONS] = usage.ru_nivcsw;
+    values[PAGE_FAULTS] = usage.ru_minflt + usage.ru_majflt;
+}
+
+const Probe thread_probe = {
+    .scope = SCOPE_RANK,
+    .counters = counters,
+    .open = open_probe,
+    .read = read_probe,
+    .close = kernel_files_close,
+};

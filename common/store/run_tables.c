@@ -1,0 +1,74 @@
+#include "store/run_tables.h"
+
+#include "store/table.h"
+
+typedef struct {
+    const Run *run;
+    void (*visit_interval)(const CounterInterval *, void *);
+    void (*visit_message)(const Message *, void *);
+    void *context;
+} Stream;
+
+static bool check_rank(const Run *run, int rank, Error *error)
+{
+    return (rank >= 0 && rank < run->ranks) || refuse(error, "the run has no rank %d", rank);
+}
+
+static bool pass_interval(const void *record, void *context, Error *error)
+{
+    const Stream *stream = context;
+    const CounterInterval *interval = record;
+    if (!check_rank(stream->run, interval->rank, error))
+        return false;
+    stream->visit_interval(interval, stream->context);
+    return true;
+}
+
+static bool pass_message(const void *record, void *context, Error *error)
+{
+    const Stream *stream = context;
+    Message message = *(const Message *)record;
+    if (!check_rank(stream->run, message.source, error) ||
+        !check_rank(stream->run, message.destination, error))
+        return false;
+    if (message.due_ns == UNAVAILABLE)
+        message.due_ns = message.send_posted_ns;
+    if (message.send_waiting_ns == UNAVAILABLE)
+        message.send_waiting_ns = message.send_returned_ns;
+    if (message.recv_waiting_ns == UNAVAILABLE)
+        message.recv_waiting_ns = message.recv_posted_ns;
+    if (message.payload_bytes == UNAVAILABLE)
+        message.payload_bytes = message.bytes;
+    stream->visit_message(&message, stream->context);
+    return true;
+}
+
+static bool stream_table(const char *path, const Schema *schema, RecordVisitor *pass,
+                         Stream *stream, Error *error)
+{
+    /* A killed job may have traced an experiment that has no trial on record. */
+    Texts experiments = {0};
+    array_each (char *, name, stream->run->experiments)
+        array_push(experiments, text_copy(*name));
+    bool cut_short = false;
+    bool ok = !path || table_read(path, schema, &experiments, pass, stream, &cut_short, error);
+    texts_free(&experiments);
+    return ok;
+}
+
+bool run_each_interval(const Run *run, const char *const *columns,
+                       void (*visit)(const CounterInterval *, void *context), void *context,
+                       Error *error)
+{
+    Stream stream = {.run = run, .visit_interval = visit, .context = context};
+    CounterSchema counters;
+    return stream_table(run->counters_path, counter_schema(&counters, columns), pass_interval,
+                        &stream, error);
+}
+
+bool run_each_message(const Run *run, void (*visit)(const Message *, void *context), void *context,
+                      Error *error)
+{
+    Stream stream = {.run = run, .visit_message = visit, .context = context};
+    return stream_table(run->messages_path, &message_schema, pass_message, &stream, error);
+}

@@ -1,0 +1,17 @@
+/* Streams a run's counters and messages from disk, in file order. A run without the table has no
+ * rows. Ranks are checked before a row is visited. */
+#ifndef P2PBENCH_STORE_RUN_TABLES_H
+#define P2PBENCH_STORE_RUN_TABLES_H
+
+#include "run/run.h"
+
+/* `columns` ends with NULL, and gives the counters their places in an interval. */
+bool run_each_interval(const Run *run, const char *const *columns,
+                       void (*visit)(const CounterInterval *, void *context), void *context,
+                       Error *error);
+
+/* Messages of one trial need not be adjacent. */
+bool run_each_message(const Run *run, void (*visit)(const Message *, void *context), void *context,
+                      Error *error);
+
+#endif

@@ -1,0 +1,29 @@
+/* The columns of a run's three tables. */
+#ifndef P2PBENCH_STORE_SCHEMAS_H
+#define P2PBENCH_STORE_SCHEMAS_H
+
+#include "run/records.h"
+#include "store/fields.h"
+
+/* How one kind of record is stored. */
+typedef struct {
+    const char *file_name;
+    const Field *fields;
+    size_t record_size;
+    const void *blank; /* gives the values of columns that a file lacks */
+} Schema;
+
+extern const Schema trial_schema, message_schema;
+
+#define COUNTERS_FILE "counters.tsv"
+
+/* The columns of counters.tsv depend on the probes. */
+typedef struct {
+    Schema schema;
+    Field fields[3 + MAX_COUNTERS + 1]; /* the rank and the two times come first */
+} CounterSchema;
+
+/* Fills `room` and points into it. `columns` ends with NULL, and must outlive the result. */
+const Schema *counter_schema(CounterSchema *room, const char *const *columns);
+
+#endif

@@ -1,0 +1,28 @@
+/* Which host of the job a socket's peer is. */
+#ifndef P2PBENCH_SYSTEM_ADDRESSES_H
+#define P2PBENCH_SYSTEM_ADDRESSES_H
+
+#include <netinet/in.h>
+#include <stdint.h>
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} Address;
+
+enum { HOST_ADDRESSES = 16 };
+
+typedef struct {
+    int hosts;
+    uint64_t *keys; /* HOST_ADDRESSES for each host in turn; 0 where it has fewer */
+} AddressBook;
+
+/* Fills zeroed keys with those of this host's first addresses, as its peers would see them. */
+void host_addresses(uint64_t keys[HOST_ADDRESSES]);
+
+/* The host that has this address, or -1. One that several have, as a container bridge's, names none
+ * of them. */
+int address_book_find(const AddressBook *book, const Address *address);
+
+#endif
