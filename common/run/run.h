@@ -19,7 +19,11 @@
 #define EXPERIMENT_PACED "paced"
 #define EXPERIMENT_FEWER_RANKS "ranks-per-host-" /* and their number */
 
-typedef enum { SOURCE_P2PBENCH, SOURCE_OSU, SOURCE_NCCL_TESTS } RunSource;
+/* The tool whose log a run was read from. */
+typedef struct {
+    const char *key;  /* in JSON */
+    const char *name; /* in sentences */
+} Tool;
 
 /* A trial stalled if it took more than `factor` times the base and `floor_ns` above it. */
 typedef struct {
@@ -102,8 +106,8 @@ typedef struct {
 
 /* Owns all that it points to. Any text but `benchmark` may be NULL. */
 typedef struct {
-    RunSource source;
-    char *path; /* the folder or log; NULL if the run was not saved */
+    const Tool *log_of; /* NULL for a run of our own */
+    char *path;         /* the folder or log; NULL if the run was not saved */
     char *benchmark, *version, *label, *started;
     char *command;   /* as typed, from the program's name on */
     char *rerun;     /* the same, less the options that an experiment sets */

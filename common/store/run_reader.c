@@ -104,8 +104,8 @@ static bool read_folder_of_runs(const char *folder, Runs *runs, Error *error)
         free(entries[i]);
     }
     free(entries);
-    return ok &&
-           (runs->count > before || refuse(error, "%s holds no run; " ACCEPTED_INPUTS, folder));
+    return ok && (runs->count > before || refuse(error, "%s holds no run", folder) ||
+                  log_suggest_inputs(error));
 }
 
 bool runs_read(const char *path, Runs *runs, bool *several, Error *error)

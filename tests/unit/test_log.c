@@ -39,7 +39,7 @@ static void osu_rows_are_found_among_prose_and_warnings(void **state)
     Runs runs = read_log(FIXTURES "osu5-latency-cuda.log");
     assert_int_equal(runs.count, 1);
     const Run *run = runs.items;
-    assert_int_equal(run->source, SOURCE_OSU);
+    assert_string_equal(run->log_of->key, "osu");
     assert_string_equal(run->benchmark, "latency");
     assert_string_equal(run->version, "5.6.3");
     assert_string_equal(settings_get(&run->options, "buffer"), "device,host");
@@ -113,7 +113,7 @@ static void old_nccl_tests_give_their_out_of_place_figures(void **state)
     (void)state;
     Runs runs = read_log(FIXTURES "nccl-old.log");
     const Run *run = runs.items;
-    assert_int_equal(run->source, SOURCE_NCCL_TESTS);
+    assert_string_equal(run->log_of->key, "nccl-tests");
     assert_string_equal(run->benchmark, "all_gather");
     assert_true(run->complete);
     LoggedSize size = array_last(run->logged);
@@ -197,7 +197,7 @@ static void assert_is_start_of(const Runs *part, const Runs *whole)
         assert_in_range(cut->logged.count, 1, full->logged.count);
         assert_memory_equal(cut->logged.items, full->logged.items,
                             cut->logged.count * sizeof(LoggedSize));
-        if (cut->source == SOURCE_NCCL_TESTS && cut->logged.count < full->logged.count)
+        if (text_equal(cut->log_of->key, "nccl-tests") && cut->logged.count < full->logged.count)
             assert_false(cut->complete);
     }
 }
@@ -218,7 +218,7 @@ static void a_log_cut_off_at_any_byte_is_never_misread(void **state)
             if (log_read(path.text, &part, &error))
                 assert_is_start_of(&part, &whole);
             else
-                assert_contains(error.message, ACCEPTED_INPUTS);
+                assert_contains(error.message, "or a log of OSU");
             runs_free(&part);
         }
         runs_free(&whole);
@@ -241,8 +241,8 @@ static void half_a_row_makes_a_log_incomplete(void **state)
 static void other_files_are_told_what_is_accepted(void **state)
 {
     (void)state;
-    assert_refused("", ACCEPTED_INPUTS);
-    assert_refused("bytes,time\n8,1.5\n", ACCEPTED_INPUTS);
+    assert_refused("", "or a log of OSU");
+    assert_refused("bytes,time\n8,1.5\n", "or a log of OSU");
     assert_refused(LATENCY_HEADER "8 1,50\n", "no row that can be read");
     assert_refused("# OSU MPI Allreduce Latency Test v7.4\n# Size Avg Latency(us)\n8 1.50\n",
                    "not point-to-point");

@@ -139,7 +139,7 @@ static void describe(const Case *it, const Charges *charges, Finding *finding)
     (void)charges;
     /* A slow spell of the machine blurs the medians, but leaves some pass of each size alone. */
     TimeOf *const times_of[] = {by_median, by_fastest_pass};
-    if (it->run->source != SOURCE_P2PBENCH)
+    if (it->run->log_of)
         return;
     for (size_t way = 0; way < COUNT_OF(times_of) && !finding->evidence; way++)
         for (size_t i = 1; i < it->sizes->count; i++)

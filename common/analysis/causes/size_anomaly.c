@@ -62,7 +62,7 @@ static void add_anomaly(const SizeSummary *size, const SizeSummary *larger, Find
 static void describe(const Case *it, const Charges *charges, Finding *finding)
 {
     (void)charges;
-    bool logged = it->run->source != SOURCE_P2PBENCH;
+    bool logged = it->run->log_of != NULL;
     double noise = pass_noise(it->sizes);
     const SizeSummary *fastest = NULL; /* of the larger sizes */
     for (size_t i = it->sizes->count; i-- > 0;) {

@@ -16,8 +16,7 @@ static bool has_times(const Side *side)
 
 static Basis choose_basis(const Side sides[SIDES])
 {
-    if (side_run(&sides[BEFORE])->source == SOURCE_P2PBENCH &&
-        side_run(&sides[AFTER])->source == SOURCE_P2PBENCH)
+    if (!side_run(&sides[BEFORE])->log_of && !side_run(&sides[AFTER])->log_of)
         return BASIS_TRIMMED_MEAN;
     return has_times(&sides[BEFORE]) && has_times(&sides[AFTER]) ? BASIS_MEAN : BASIS_BANDWIDTH;
 }
@@ -122,7 +121,7 @@ static void warn_of_different_work(Comparison *comparison)
                                "is better: %s, against %s.",
                                first,
                                text_equal(first, second) ? "one with other messages" : second));
-    if (before->source != after->source)
+    if (before->log_of != after->log_of)
         array_push(comparison->warnings,
                    text_copy("The sides come from different tools, which need not time the same "
                              "work: check buffers, windows and what a size means."));

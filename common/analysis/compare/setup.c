@@ -12,11 +12,6 @@ static const char *const incidental_options[] = {"seed",   "label",   "output", 
 static const char *const sampling_options[] = {"sizes",  "trials", "warmup",
                                                "passes", "order",  NULL};
 
-static const char *tool_name(RunSource source)
-{
-    return source == SOURCE_OSU ? "OSU" : source == SOURCE_NCCL_TESTS ? "nccl-tests" : "p2pbench";
-}
-
 typedef struct {
     int64_t least, most;
 } CountRange;
@@ -94,7 +89,7 @@ Settings setup_of(const Run *run)
 {
     Settings setup = {0};
     settings_set(&setup, "benchmark", run->benchmark);
-    settings_set(&setup, "tool", tool_name(run->source));
+    settings_set(&setup, "tool", run->log_of ? run->log_of->name : "p2pbench");
     if (run->version)
         settings_set(&setup, "tool version", run->version);
     set_range(&setup, "ranks", range_with(EMPTY_RANGE, run->ranks));
@@ -114,8 +109,8 @@ Settings setup_of(const Run *run)
 char *setup_outline(const Run *run)
 {
     char *text = text_copy(run->benchmark);
-    if (run->source != SOURCE_P2PBENCH)
-        text_append(&text, " (%s log)", tool_name(run->source));
+    if (run->log_of)
+        text_append(&text, " (%s log)", run->log_of->name);
     if (run->ranks > 0)
         text_append(&text, ", %s", format_count(run->ranks, "rank").text);
     if (run->hosts.count > 0)
@@ -156,7 +151,7 @@ static bool agree_on_messages(const Run *first, const Run *second)
 
 bool same_work(const Run *first, const Run *second)
 {
-    bool both_ours = first->source == SOURCE_P2PBENCH && second->source == SOURCE_P2PBENCH;
+    bool both_ours = !first->log_of && !second->log_of;
     return text_equal(first->benchmark, second->benchmark) &&
            (first->ranks == second->ranks || first->ranks == 0 || second->ranks == 0) &&
            (!both_ours || text_equal(work_key(&first->work).text, work_key(&second->work).text)) &&

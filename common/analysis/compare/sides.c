@@ -142,7 +142,7 @@ SettingChanges sides_contrast(const Side sides[SIDES], Texts *warnings)
         setups[side] = collect_setups(&sides[side], &names);
 
     /* What another tool does not record may well have been set. */
-    bool same_tool = side_run(&sides[BEFORE])->source == side_run(&sides[AFTER])->source;
+    bool same_tool = side_run(&sides[BEFORE])->log_of == side_run(&sides[AFTER])->log_of;
     SettingChanges changes = {0};
     char *varying[SIDES] = {NULL, NULL};
     array_each (char *, name, names) {

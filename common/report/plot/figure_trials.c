@@ -49,7 +49,7 @@ static void add_trials_by_size(Scatter *scatter, const Subject *subject, size_t 
 static void write_time_line(FILE *table, const Subject *subject, size_t side,
                             const Analysis *analysis)
 {
-    const char *kind = analysis->run->source == SOURCE_P2PBENCH ? "median" : "logged";
+    const char *kind = !analysis->run->log_of ? "median" : "logged";
     array_each (const SizeSummary, size, analysis->sizes)
         write_point(table, side, kind, size->bytes,
                     size_axis_place(&subject->sizes, size->bytes, 0.5), line_time(size));

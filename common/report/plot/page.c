@@ -114,7 +114,7 @@ static Phrase headline(const PlotSide *side, bool has_findings)
     if (side->trials > 0)
         return phrase("No stalls in %s%s. %s", format_count(side->trials, "trial").text, runs.text,
                       rest);
-    if (side->analyses.items[0].run->source == SOURCE_P2PBENCH)
+    if (!side->analyses.items[0].run->log_of)
         return phrase("No trial was measured.");
     return phrase("A log has no trials, so it cannot show stalls. %s", rest);
 }
@@ -188,7 +188,7 @@ static void begin_details(FILE *out, const PlotSide *side, const Analysis *analy
     const Run *run = analysis->run;
     fprintf(out, "<details%s><summary>", open ? " open" : "");
     html_text(out, run->path);
-    if (run->source != SOURCE_P2PBENCH && side->analyses.count > 1)
+    if (run->log_of && side->analyses.count > 1)
         fprintf(out, ", table %td", analysis - side->analyses.items + 1);
     fputs(" <small>", out);
     html_text(out, run_title(run));

@@ -195,16 +195,15 @@ static void fill_isolation(json_object *object, const Isolation *isolation)
 
 static void put_setup(json_object *root, const Run *run)
 {
-    static const char *const sources[] = {"p2pbench", "osu", "nccl-tests"};
     put_integer(root, "format", RUN_FORMAT);
     json_put(root, "benchmark", json_text(run->benchmark));
     put_count(root, "ranks", run->ranks ? (double)run->ranks : NAN);
     json_put(root, "hosts", json_texts(&run->hosts));
     json_put(root, "complete", json_object_new_boolean(run->complete));
-    json_put(root, "source", json_text(sources[run->source]));
+    json_put(root, "source", json_text(run->log_of ? run->log_of->key : "p2pbench"));
     json_put(root, "label", json_text(run->label));
     json_put(root, "libraries", json_settings(&run->libraries));
-    if (run->source != SOURCE_P2PBENCH)
+    if (run->log_of)
         return;
     put_integer(root, "seed", run->seed);
     json_put(root, "pattern", json_text(run->pattern));

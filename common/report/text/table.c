@@ -9,10 +9,10 @@
 
 static void print_header(FILE *out, const Run *run)
 {
-    static const char *const sources[] = {"p2pbench ", "OSU log: ", "nccl-tests log: "};
     char *title =
         text_format("%s%s%s", run->benchmark, run->label ? ": " : "", run->label ? run->label : "");
-    print_folded(out, sources[run->source], title);
+    print_folded(out, run->log_of ? phrase("%s log: ", run->log_of->name).text : "p2pbench ",
+                 title);
     free(title);
     Settings lines = describe_setup(run);
     array_each (const Setting, line, lines)

@@ -4,9 +4,31 @@
 
 #include "base/files.h"
 #include "base/units.h"
-#include "store/import/log_table.h"
+#include "store/import/importer.h"
+
+#define IMPORTERS(X)                                                                               \
+    X(osu)                                                                                         \
+    X(nccl)
+
+#define DECLARE(name) extern const Importer name##_importer;
+#define ADDRESS(name) &name##_importer,
+
+IMPORTERS(DECLARE)
+
+static const Importer *const importers[] = {IMPORTERS(ADDRESS)};
 
 #define BLANKS " \t"
+
+bool log_suggest_inputs(Error *error)
+{
+    char *text = text_format(
+        "%s; give a saved run's folder, a folder of runs made with -o, or a log", error->message);
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        text_append(&text, "%s of %s", i ? " or" : "", importers[i]->accepts);
+    error_set(error, STATUS_BAD_INPUT, "%s", text);
+    free(text);
+    return false;
+}
 
 /* A log pasted from a web page has no-break spaces, and one from a terminal has colour codes. */
 static void blank_decorations(char *text)
@@ -43,10 +65,8 @@ static void read_line(Log *log, const Lines *lines)
     for (char *word = strtok_r(copy, BLANKS, &rest); word && line.count < MAX_LOG_WORDS;
          word = strtok_r(NULL, BLANKS, &rest))
         line.words[line.count++] = word;
-    if (line.count > 0) {
-        nccl_read_line(log, &line);
-        osu_read_line(log, &line);
-    }
+    for (size_t i = 0; line.count > 0 && i < COUNT_OF(importers); i++)
+        importers[i]->read(log, &line);
     free(copy);
 }
 
@@ -62,14 +82,13 @@ static bool check_limits(const Log *log, size_t tables, Error *error)
 static bool explain_absence(const Log *log, Error *error)
 {
     if (log->empty_tables > 0)
-        return refuse(error,
-                      "%s has a table's heading but no row that can be read; " ACCEPTED_INPUTS,
-                      log->path);
-    if (log->foreign_tables > 0)
-        return refuse(error,
-                      "%s is from an OSU benchmark that is not point-to-point; " ACCEPTED_INPUTS,
-                      log->path);
-    return refuse(error, "%s holds no results; " ACCEPTED_INPUTS, log->path);
+        error_set(error, STATUS_BAD_INPUT, "%s has a table's heading but no row that can be read",
+                  log->path);
+    else if (log->foreign)
+        error_set(error, STATUS_BAD_INPUT, "%s is from %s", log->path, log->foreign);
+    else
+        error_set(error, STATUS_BAD_INPUT, "%s holds no results", log->path);
+    return log_suggest_inputs(error);
 }
 
 static void tell_omissions(const Log *log)
@@ -78,8 +97,8 @@ static void tell_omissions(const Log *log)
         warn_user("%s: passing over %s with no row that can be read", log->path,
                   format_count((int64_t)log->empty_tables, "table").text);
     if (log->foreign_tables > 0)
-        warn_user("%s: passing over %s of OSU benchmarks that are not point-to-point", log->path,
-                  format_count((int64_t)log->foreign_tables, "table").text);
+        warn_user("%s: passing over %s of %s", log->path,
+                  format_count((int64_t)log->foreign_tables, "table").text, log->foreign);
 }
 
 bool log_read(const char *path, Runs *runs, Error *error)
@@ -97,10 +116,8 @@ bool log_read(const char *path, Runs *runs, Error *error)
     log_end_table(&log);
     lines_close(&lines);
 
-    if (lines.failed && runs->count == before) {
-        Error cause = *error;
-        return refuse(error, "%s; " ACCEPTED_INPUTS, cause.message);
-    }
+    if (lines.failed && runs->count == before)
+        return log_suggest_inputs(error);
     if (!ok || lines.failed)
         return false;
     if (runs->count == before)

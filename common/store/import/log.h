@@ -1,12 +1,11 @@
-/* Logs of the OSU point-to-point benchmarks and of nccl-tests. */
+/* Logs of other tools. */
 #ifndef P2PBENCH_STORE_IMPORT_LOG_H
 #define P2PBENCH_STORE_IMPORT_LOG_H
 
 #include "run/run.h"
 
-#define ACCEPTED_INPUTS                                                                            \
-    "give a saved run's folder, a folder of runs made with -o, or a log of OSU's point-to-point "  \
-    "benchmarks or of nccl-tests"
+/* Ends a refusal with what may be given instead. Returns false. */
+bool log_suggest_inputs(Error *error);
 
 /* Appends one run for each table, with `logged` in place of trials; at least one on success. */
 bool log_read(const char *path, Runs *runs, Error *error);

@@ -1,4 +1,4 @@
-#include "store/import/log_table.h"
+#include "store/import/importer.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -54,7 +54,8 @@ void log_end_table(Log *log)
         note_damage(table);
         array_push(*log->runs, table->run);
     } else {
-        log->foreign_tables += table->foreign;
+        log->foreign = table->foreign ? table->foreign : log->foreign;
+        log->foreign_tables += table->foreign != NULL;
         log->empty_tables += table->run.benchmark && !table->foreign;
         run_free(&table->run);
     }
@@ -63,21 +64,19 @@ void log_end_table(Log *log)
     *table = (LogTable){0};
 }
 
-static LogTable create_table(const char *path, RunSource source, const char *benchmark)
+static LogTable create_table(const char *path, const Tool *tool, const char *benchmark)
 {
     LogTable table = {.run = run_create(), .iterations = NAN};
-    table.run.source = source;
+    table.run.log_of = tool;
     table.run.path = text_copy(path);
     table.run.benchmark = text_copy(benchmark);
-    /* OSU prints nothing after its last row, so only a broken row shows that a log is cut short. */
-    table.run.complete = source == SOURCE_OSU;
     return table;
 }
 
-void log_begin_table(Log *log, RunSource source, const char *benchmark)
+void log_begin_table(Log *log, const Importer *importer, const char *benchmark)
 {
     log_end_table(log);
-    log->table = create_table(log->path, source, benchmark);
+    log->table = create_table(log->path, &importer->tool, benchmark);
 }
 
 static void copy_texts(Texts *to, const Texts *from)
@@ -95,7 +94,8 @@ static void copy_settings(Settings *to, const Settings *from)
 void log_continue_table(Log *log)
 {
     LogTable *last = &log->table;
-    LogTable next = create_table(log->path, last->run.source, last->run.benchmark);
+    LogTable next = create_table(log->path, last->run.log_of, last->run.benchmark);
+    next.run.complete = last->run.complete;
     next.stage = last->stage;
     next.iterations = last->iterations;
     next.run.ranks = last->run.ranks;
@@ -111,9 +111,9 @@ void log_continue_table(Log *log)
     log->table = next;
 }
 
-bool log_expects_rows(const Log *log, RunSource source)
+bool log_expects_rows(const Log *log, const Importer *importer)
 {
-    return log->table.headings.count > 0 && log->table.run.source == source;
+    return log->table.headings.count > 0 && log->table.run.log_of == &importer->tool;
 }
 
 int log_column(const LogTable *table, const char *heading)

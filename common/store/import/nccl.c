@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "store/import/log_table.h"
+#include "store/import/importer.h"
+
+extern const Importer nccl_importer;
 
 /* Stands for the benchmark where the log does not name the program. Older versions never do. */
 #define UNNAMED "nccl-tests"
@@ -126,8 +128,8 @@ static void read_header(Log *log, const LogLine *line)
 static void enter_stage(Log *log, int stage, const LogLine *line)
 {
     LogTable *table = &log->table;
-    if (table->run.source != SOURCE_NCCL_TESTS || stage <= table->stage)
-        log_begin_table(log, SOURCE_NCCL_TESTS, UNNAMED);
+    if (table->run.log_of != &nccl_importer.tool || stage <= table->stage)
+        log_begin_table(log, &nccl_importer, UNNAMED);
     table->stage = stage;
     if (stage == STAGE_VERSION)
         read_versions(&table->run, line);
@@ -240,7 +242,7 @@ static void read_body(Log *log, const LogLine *line)
     }
 }
 
-void nccl_read_line(Log *log, const LogLine *line)
+static void read_line(Log *log, const LogLine *line)
 {
     notice_program(log, line->text);
     int stage = stage_of(line);
@@ -249,10 +251,16 @@ void nccl_read_line(Log *log, const LogLine *line)
         return;
     }
     LogTable *table = &log->table;
-    if (log_expects_rows(log, SOURCE_NCCL_TESTS))
+    if (log_expects_rows(log, &nccl_importer))
         read_body(log, line);
     else if (table->stage == STAGE_DEVICES && text_equal(line->words[0], "Rank"))
         read_device(&table->run, line);
-    if (table->run.source == SOURCE_NCCL_TESTS && !table->run.complete)
+    if (table->run.log_of == &nccl_importer.tool && !table->run.complete)
         read_library_message(&table->run, line->text);
 }
+
+const Importer nccl_importer = {
+    .tool = {"nccl-tests", "nccl-tests"},
+    .accepts = "nccl-tests",
+    .read = read_line,
+};

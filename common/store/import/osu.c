@@ -6,7 +6,9 @@
 
 #include "base/clock.h"
 #include "base/units.h"
-#include "store/import/log_table.h"
+#include "store/import/importer.h"
+
+extern const Importer osu_importer;
 
 /* Stands for the benchmark of a table that has no title, such as osu_xccl_bw prints. */
 #define UNTITLED "osu"
@@ -58,6 +60,13 @@ static const Test *find_test(const char *library, const char *title)
     return NULL;
 }
 
+/* OSU prints nothing after its last row, so only a broken row shows that a log is cut short. */
+static void begin_table(Log *log, const char *benchmark)
+{
+    log_begin_table(log, &osu_importer, benchmark);
+    log->table.run.complete = true;
+}
+
 static bool is_title(const LogLine *line)
 {
     return line->count > 2 &&
@@ -71,8 +80,8 @@ static void read_title(Log *log, const LogLine *line)
     for (int i = 3; i < line->count; i++)
         title = phrase("%s %s", title.text, line->words[i]);
     const Test *test = find_test(line->words[1], title.text);
-    log_begin_table(log, SOURCE_OSU, test ? test->benchmark : UNTITLED);
-    log->table.foreign = !test;
+    begin_table(log, test ? test->benchmark : UNTITLED);
+    log->table.foreign = test ? NULL : "an OSU benchmark that is not point-to-point";
     if (!test)
         return;
 
@@ -90,8 +99,8 @@ static void read_title(Log *log, const LogLine *line)
 static LogTable *table_being_introduced(Log *log)
 {
     const LogTable *table = &log->table;
-    if (table->run.source != SOURCE_OSU || table->rows.count > 0)
-        log_begin_table(log, SOURCE_OSU, UNTITLED);
+    if (table->run.log_of != &osu_importer.tool || table->rows.count > 0)
+        begin_table(log, UNTITLED);
     return &log->table;
 }
 
@@ -153,7 +162,7 @@ static void read_remark(Log *log, const char *text)
         run->ranks = 2 * (int)pairs;
         settings_set(&run->options, "messages", second);
     } else if (sscanf(text, "Datatype: %31[^.]", first) == 1 &&
-               log->table.run.source == SOURCE_OSU) {
+               log->table.run.log_of == &osu_importer.tool) {
         read_datatype(log, first);
     }
 }
@@ -172,7 +181,7 @@ static void read_row(LogTable *table, const LogLine *line)
     }
 }
 
-void osu_read_line(Log *log, const LogLine *line)
+static void read_line(Log *log, const LogLine *line)
 {
     if (is_title(line))
         read_title(log, line);
@@ -180,6 +189,12 @@ void osu_read_line(Log *log, const LogLine *line)
         read_header(table_being_introduced(log), line);
     else if (line->comment)
         read_remark(log, line->text);
-    else if (log_expects_rows(log, SOURCE_OSU))
+    else if (log_expects_rows(log, &osu_importer))
         read_row(&log->table, line);
 }
+
+const Importer osu_importer = {
+    .tool = {"osu", "OSU"},
+    .accepts = "OSU's point-to-point benchmarks",
+    .read = read_line,
+};

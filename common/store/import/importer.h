@@ -1,6 +1,8 @@
-/* What the readers of OSU's and nccl-tests' logs share: the table that is being read. */
-#ifndef P2PBENCH_STORE_IMPORT_LOG_TABLE_H
-#define P2PBENCH_STORE_IMPORT_LOG_TABLE_H
+/* An importer reads one tool's logs. To add one, write a file NAME.c here that defines
+ * NAME_importer, and name it in the list in log.c. This is what they share: the table that is being
+ * read. */
+#ifndef P2PBENCH_STORE_IMPORT_IMPORTER_H
+#define P2PBENCH_STORE_IMPORT_IMPORTER_H
 
 #include "run/run.h"
 
@@ -33,10 +35,10 @@ typedef struct {
     Texts headings; /* empty until the header, and again after the table's end */
     ARRAY(LogRow) rows;
     size_t lost_rows, first_lost_line;
-    bool wrong_data; /* the tool's own validation failed */
-    bool foreign;    /* of an OSU benchmark that is not point-to-point */
+    bool wrong_data;     /* the tool's own validation failed */
+    const char *foreign; /* if the table measures what we do not: completes "a table of " */
 
-    /* nccl-tests only. */
+    /* For an importer's own use. */
     int stage;         /* how far the lines above the rows have come */
     double iterations; /* or NAN */
     LogRow broken_row; /* one whose figures are yet to come, unless its line is 0 */
@@ -46,16 +48,22 @@ typedef struct {
     const char *path;
     Runs *runs;
     LogTable table;
-    const char *announced; /* the benchmark of the nccl-tests program last named, or NULL */
+    const char *announced; /* the benchmark of the program that the log named last, or NULL */
+    const char *foreign;   /* that of the last such table */
     size_t empty_tables, foreign_tables;
 } Log;
 
-/* Each takes the lines that it knows, and passes over the rest. */
-void osu_read_line(Log *log, const LogLine *line);
-void nccl_read_line(Log *log, const LogLine *line);
+typedef struct {
+    Tool tool;
+    const char *accepts; /* completes "a log of " */
+
+    /* Gets every line, since one log may hold the output of several tools. It opens a table at a
+     * line that it recognises, and passes over those that it does not. */
+    void (*read)(Log *log, const LogLine *line);
+} Importer;
 
 /* Ends the open table, if any, and opens another. */
-void log_begin_table(Log *log, RunSource source, const char *benchmark);
+void log_begin_table(Log *log, const Importer *importer, const char *benchmark);
 
 /* The same, for more rows of one launch that measure something else, such as another datatype. */
 void log_continue_table(Log *log);
@@ -63,7 +71,7 @@ void log_continue_table(Log *log);
 /* Turns the open table into a run if it has rows. */
 void log_end_table(Log *log);
 
-bool log_expects_rows(const Log *log, RunSource source);
+bool log_expects_rows(const Log *log, const Importer *importer);
 int log_column(const LogTable *table, const char *heading); /* the first by that name, or -1 */
 
 /* Whether the line starts with a size and a number. If so, sets a row that has no figures yet. */
