@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/baseline.h"
 #include "base/clock.h"
 #include "probes/probes.h"
 #include "store/run_tables.h"
@@ -22,9 +23,9 @@
 #define FEWEST_USUAL_EVENTS 8
 
 /* Sets the suspect's kind and loss, and says whether the trial is slow enough to be one. */
-static bool is_suspect(const Run *run, const SizeSummary *size, Suspect *suspect)
+static bool is_suspect(const Run *run, const SizeSummary *size, const Trial *trial,
+                       Suspect *suspect)
 {
-    const Trial *trial = &suspect->trial;
     double time_ns = (double)trial->time_ns;
     suspect->lost_ns = workload_whole_ns(&run->work, time_ns);
     if (!trial_is_measured(trial) || !size) {
@@ -46,11 +47,12 @@ static bool is_suspect(const Run *run, const SizeSummary *size, Suspect *suspect
            host_wire_bytes(run, trial->bytes) < IDLE_BYTES_PER_NS * time_ns;
 }
 
-static void add_suspect(Evidence *evidence, Suspect suspect)
+static void add_suspect(Evidence *evidence, const Trial *trial, Suspect suspect)
 {
     const Run *run = evidence->run;
-    RankPair pair = suspect.trial.pair;
+    RankPair pair = trial->pair;
     bool all = pair.first == NO_RANK;
+    suspect.trial = *trial;
     suspect.ranks = all ? run->ranks : 2;
     suspect.hosts = all ? (int)run->hosts.count
                         : 1 + (run_host_of(run, pair.first) != run_host_of(run, pair.second));
@@ -70,18 +72,23 @@ static int64_t find_suspects(const SizeSummaries *sizes, Evidence *evidence)
     const Run *run = evidence->run;
     int reference = run_find_experiment(run, EXPERIMENT_REFERENCE);
     int64_t experiments_start_ns = INT64_MAX;
+    const SizeSummary *size = NULL;
+    double trial_bytes = 0;
     Suspect suspect = {.opens_run = true};
-    array_each (const Trial, trial, run->trials) {
-        suspect.trial = *trial;
+    trials_each (trial, run->trials) {
+        if (!size || size->bytes != trial->bytes) {
+            size = sizes_find(sizes, trial->bytes);
+            trial_bytes = workload_bytes(&run->work, trial->bytes);
+        }
         if (trial->experiment != MAIN_EXPERIMENT && trial->experiment != reference)
             experiments_start_ns = MIN_OF(experiments_start_ns, trial->start_ns);
-        else if (is_suspect(run, sizes_find(sizes, trial->bytes), &suspect))
-            add_suspect(evidence, suspect);
+        else if (is_suspect(run, size, trial, &suspect))
+            add_suspect(evidence, trial, suspect);
         else
             evidence->ordinary_trials++;
         if (trial->experiment == MAIN_EXPERIMENT) {
             evidence->main_trials++;
-            evidence->main_bytes += workload_bytes(&run->work, trial->bytes);
+            evidence->main_bytes += trial_bytes;
         }
         suspect.opens_run = false;
     }

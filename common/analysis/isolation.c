@@ -3,7 +3,16 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/times.h"
 #include "base/units.h"
+
+/* An experiment may be slower by design, so only a stall like those being chased counts: one of at
+ * least this share of their usual length. */
+#define LIKE_STALL_SHARE 0.5
+
+/* An experiment has trials for a dozen stalls. This share of that rate is three, which it still
+ * reaches nearly always if nothing has changed. */
+#define STILL_STALLS_SHARE 0.25
 
 const Experiment *isolation_find(const Isolation *isolation, const char *name)
 {
@@ -13,22 +22,16 @@ const Experiment *isolation_find(const Isolation *isolation, const char *name)
     return NULL;
 }
 
-/* An experiment may be slower by design, so only a stall like those being chased counts. */
 static Experiment tally(const Run *run, const SizeSummary *size, const Setting *setting)
 {
     Experiment experiment = {.name = setting->name, .options = setting->value};
-    double threshold_ns = fmax(size->threshold_ns, size->stalled_ns / 2);
-    int index = run_find_experiment(run, setting->name);
-    Reals times = {0};
-    array_each (const Trial, trial, run->trials) {
-        if (trial->experiment == index && !trial->warmup) {
-            array_push(times, (double)trial->time_ns);
-            experiment.stalls += (double)trial->time_ns > threshold_ns;
-        }
-    }
-    experiment.trials = (int64_t)times.count;
-    experiment.median_ns = reals_median(&times);
-    array_free(times);
+    Times all = times_count(run, run_find_experiment(run, setting->name), GROUP_BY_SIZE),
+          stalled = all;
+    times_take_up_to(&stalled, fmax(size->threshold_ns, LIKE_STALL_SHARE * size->stalled_ns));
+    experiment.trials = all.trials;
+    experiment.stalls = stalled.trials;
+    experiment.median_ns = times_median(&all);
+    free(all.items);
     return experiment;
 }
 
@@ -97,7 +100,9 @@ static const Experiment *smallest_that_stalls(const Isolation *isolation)
 static const SizeSummary *size_under_test(const Run *run, const SizeSummaries *sizes)
 {
     int repeat = run_find_experiment(run, EXPERIMENT_REPEAT);
-    array_each (const Trial, trial, run->trials)
+    if (repeat < 0)
+        return NULL;
+    trials_each (trial, run->trials)
         if (trial->experiment == repeat)
             return sizes_find(sizes, trial->bytes);
     return NULL;
@@ -119,8 +124,9 @@ Isolation isolation_summarize(const Run *run, const SizeSummaries *sizes)
     /* One stall in an experiment may be the machine's own noise. */
     const Experiment *repeat = isolation_find(&isolation, EXPERIMENT_REPEAT);
     array_each (Experiment, experiment, isolation.experiments)
-        experiment->still_stalls = repeat && repeat->stalls > 1 && experiment->stalls > 1 &&
-                                   stall_rate(experiment) >= stall_rate(repeat) / 4;
+        experiment->still_stalls =
+            repeat && repeat->stalls > 1 && experiment->stalls > 1 &&
+            stall_rate(experiment) >= STILL_STALLS_SHARE * stall_rate(repeat);
 
     const Experiment *smallest = smallest_that_stalls(&isolation);
     if (!smallest) {

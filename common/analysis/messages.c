@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/random.h"
 #include "base/units.h"
 #include "store/run_tables.h"
 
@@ -123,10 +124,26 @@ static int64_t call_time(const Message *message)
     return message->send_returned_ns - message->send_posted_ns;
 }
 
+/* Each trial has a bit, in a ring that each size enters at a place of its own. */
+enum { TRACED_TRIAL_BITS = 1 << 24 };
+
+static size_t bit_of_trial(int64_t bytes, int trial)
+{
+    return (random_next(&(Random){(uint64_t)bytes}) + (uint64_t)trial) % TRACED_TRIAL_BITS;
+}
+
+bool messages_may_cover(const MessageSummary *summary, const Trial *trial)
+{
+    size_t bit = bit_of_trial(trial->bytes, trial->trial);
+    return summary->traced_trials[bit / 8] & 1 << bit % 8;
+}
+
 static void digest_message(const Message *message, void *context)
 {
     Digest *digest = context;
     MessageSummary *summary = digest->summary;
+    size_t bit = bit_of_trial(message->bytes, message->trial);
+    summary->traced_trials[bit / 8] |= 1 << bit % 8;
     if (message->warmup || message->experiment != MAIN_EXPERIMENT)
         return;
     Delay delay = message_delay(message);
@@ -148,6 +165,7 @@ bool messages_summarize(const Run *run, const SizeSummaries *sizes, MessageSumma
     Digest digest = {.run = run, .sizes = sizes, .summary = allocate(1, sizeof **summary)};
     for (Blame blame = 0; blame < BLAME_KINDS; blame++)
         digest.summary->late_by_rank[blame] = allocate(run->rank_info.count, sizeof(int64_t));
+    digest.summary->traced_trials = allocate(run->messages_path ? TRACED_TRIAL_BITS / 8 : 0, 1);
     bool ok = run_each_message(run, digest_message, &digest, error);
     *summary = digest.summary->slowest.count ? digest.summary : NULL;
     if (!*summary)
@@ -162,5 +180,6 @@ void message_summary_free(MessageSummary *summary)
     for (Blame blame = 0; blame < BLAME_KINDS; blame++)
         free(summary->late_by_rank[blame]);
     array_free(summary->slowest);
+    free(summary->traced_trials);
     free(summary);
 }

@@ -39,13 +39,17 @@ typedef struct {
     int64_t late[BLAME_KINDS][ROUTE_KINDS]; /* slower than a stall at their size */
     int64_t *late_by_rank[BLAME_KINDS];     /* the sender's, or else the receiver's, rank */
     ARRAY(Message) slowest;                 /* slowest first */
-    Message longest_call; /* the late one whose send call took longest; all zero if none */
+    Message longest_call;         /* the late one whose send call took longest; all zero if none */
+    unsigned char *traced_trials; /* see messages_may_cover */
 } MessageSummary;
 
 /* Reads the run's messages once. *summary is NULL if there are none. */
 bool messages_summarize(const Run *run, const SizeSummaries *sizes, MessageSummary **summary,
                         Error *error);
 void message_summary_free(MessageSummary *summary);
+
+/* True for every trial that has messages, and for few others. */
+bool messages_may_cover(const MessageSummary *summary, const Trial *trial);
 
 /* Whether the summary counts a message of a measured trial as late. */
 bool message_is_late(const Run *run, const SizeSummaries *sizes, const Message *message);

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/times.h"
 #include "base/units.h"
 
+/* Enough to tell one bad link from a bad host, and few enough to take seconds. */
 enum { FEWEST_RETESTS = 3, MOST_RETESTS = 8 };
 
 /* A link at half speed must be found; within a host, sockets and caches alone make more than that.
@@ -25,13 +27,6 @@ static int compare_pairs(const void *a, const void *b)
     return order ? order : ORDER_OF(first->pair.second, second->pair.second);
 }
 
-static int compare_pairs_then_times(const void *a, const void *b)
-{
-    int order = compare_pairs(a, b);
-    return order ? order
-                 : ORDER_OF(((const PairTime *)a)->median_ns, ((const PairTime *)b)->median_ns);
-}
-
 const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair)
 {
     PairTime key = {.bytes = bytes, .pair = pair};
@@ -41,23 +36,19 @@ const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair)
 
 static PairTimes medians_of(const Run *run, int experiment)
 {
-    PairTimes rows = {0}, medians = {0};
-    array_each (const Trial, trial, run->trials)
-        if (trial->experiment == experiment && !trial->warmup && trial->pair.first != NO_RANK)
-            array_push(rows, (PairTime){.bytes = trial->bytes,
-                                        .pair = trial->pair,
-                                        .median_ns = (double)trial->time_ns,
-                                        .retest_ns = NAN});
-    array_sort(rows, compare_pairs_then_times);
-    for (size_t first = 0, end = 0; first < rows.count; first = end) {
-        while (end < rows.count && compare_pairs(&rows.items[first], &rows.items[end]) == 0)
-            end++;
-        PairTime median = rows.items[(first + end - 1) / 2];
-        median.median_ns = (median.median_ns + rows.items[(first + end) / 2].median_ns) / 2;
-        median.fast_ns = rows.items[first + (end - first) / 10].median_ns;
-        array_push(medians, median);
+    PairTimes medians = {0};
+    Times all = times_count(run, run->work.by_pair ? experiment : -1, GROUP_BY_PAIR);
+    for (Times rest = all; rest.count > 0;) {
+        Times times = times_take_group(&rest);
+        RankPair pair = {times.items->group[0], times.items->group[1]};
+        if (pair.first != NO_RANK)
+            array_push(medians, (PairTime){.bytes = times.items->bytes,
+                                           .pair = pair,
+                                           .median_ns = times_median(&times),
+                                           .fast_ns = times_at(&times, times.trials / 10),
+                                           .retest_ns = NAN});
     }
-    array_free(rows);
+    free(all.items);
     return medians;
 }
 

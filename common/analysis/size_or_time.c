@@ -1,5 +1,11 @@
 #include "analysis/size_or_time.h"
 
+/* Stalls follow a size only if it stalls again in at least this share of its other passes. */
+#define RECURRING_SHARE 0.5
+
+/* With a few passes and a few dozen visits, rates closer than this differ by chance. */
+#define RATE_MARGIN 0.2
+
 /* One size's turn in one pass. */
 typedef struct {
     size_t size;
@@ -12,7 +18,7 @@ typedef ARRAY(Visit) Visits;
 static Visits list_visits(const Run *run, const SizeSummaries *sizes)
 {
     Visits visits = {0};
-    array_each (const Trial, trial, run->trials) {
+    trials_each (trial, run->trials) {
         if (!trial_is_measured(trial))
             continue;
         Visit visit = {sizes_find(sizes, trial->bytes) - sizes->items, trial->pass, false};
@@ -55,16 +61,18 @@ static SizeOrTime judge(const Visits *visits, const Odds *by_size)
     }
     if (same_size.all == 0 || same_time.all == 0)
         return FOLLOWS_UNKNOWN;
-    const double margin = 0.2;
     double size_rate = same_size.stalled / same_size.all;
     double time_rate = same_time.stalled / same_time.all;
-    if (size_rate >= 0.5 && size_rate > other_sizes.stalled / other_sizes.all + margin)
+    if (size_rate >= RECURRING_SHARE &&
+        size_rate > other_sizes.stalled / other_sizes.all + RATE_MARGIN)
         return FOLLOWS_SIZE;
-    return size_rate == 0 || time_rate > size_rate + margin ? FOLLOWS_TIME : FOLLOWS_NEITHER;
+    return size_rate == 0 || time_rate > size_rate + RATE_MARGIN ? FOLLOWS_TIME : FOLLOWS_NEITHER;
 }
 
 SizeOrTime size_or_time(const Run *run, const SizeSummaries *sizes)
 {
+    if (sizes->count < 2)
+        return FOLLOWS_UNKNOWN;
     Visits visits = list_visits(run, sizes);
     Odds *by_size = allocate(sizes->count, sizeof *by_size);
     array_each (const Visit, visit, visits)

@@ -1,15 +1,9 @@
-/* Trials summed up by size, and the rule that says which of them stalled. */
+/* Trials summed up by size, with their stalls counted. */
 #ifndef P2PBENCH_ANALYSIS_SIZES_H
 #define P2PBENCH_ANALYSIS_SIZES_H
 
 #include "analysis/statistics.h"
 #include "run/run.h"
-
-/* Roughly what a network and a library add to each message. */
-#define HEADER_BYTES 128
-
-/* 2 MB/s a host. A trial that moves less is waiting for something, not for a cluster's network. */
-#define IDLE_BYTES_PER_NS 0.002
 
 /* With fewer trials, the 99th percentile is just the slowest. */
 #define TRIALS_FOR_P99 100
@@ -22,7 +16,7 @@ typedef struct {
     Interval median_interval_ns;
     double bandwidth_mb_s, messages_per_s, algbw_gb_s, busbw_gb_s;
 
-    double quartile_ns;             /* the lower one */
+    double fast_ns, quartile_ns;    /* the 5th and the 25th percentile */
     double base_ns;                 /* what a healthy trial should take */
     double threshold_ns;            /* a trial that took longer stalled */
     double ordinary_ns, stalled_ns; /* the medians of the two modes */
@@ -44,9 +38,6 @@ const SizeSummary *sizes_find(const SizeSummaries *sizes, int64_t bytes); /* or 
 
 /* False for warm-up trials and for those of other experiments. */
 bool trial_stalled(const SizeSummaries *sizes, const Trial *trial);
-
-/* What the average host sends in one trial, headers included. */
-double host_wire_bytes(const Run *run, int64_t size);
 
 static inline bool size_mostly_stalls(const SizeSummary *size)
 {

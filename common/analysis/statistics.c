@@ -19,23 +19,29 @@ double median_of(const double *sorted, size_t count)
 
 double percentile_of(const double *sorted, size_t count, double share)
 {
+    return count ? sorted[percentile_rank((int64_t)count, share) - 1] : NAN;
+}
+
+int64_t percentile_rank(int64_t count, double share)
+{
     /* The allowance keeps 0.07 * 100, which rounds to just above 7, from becoming rank 8. */
-    size_t rank = (size_t)fmax(ceil(share * (double)count - 1e-9), 1);
-    return count ? sorted[rank - 1] : NAN;
+    return (int64_t)fmax(ceil(share * (double)count - 1e-9), 1);
 }
 
 /* The number of values below the median is binomial(n, 1/2). The k-th value lies above the median
- * when that number is under k, so k may grow while that has a chance of at most 2.5 %. */
-Interval median_interval(const double *sorted, size_t count)
+ * when that number is under k, so k may grow while that has a chance of at most 2.5 %. The sum
+ * starts ten standard deviations below the middle, where the chances are still nothing. */
+int64_t median_interval_rank(int64_t count)
 {
-    double log_chance = (double)count * log(0.5), tail = exp(log_chance);
-    size_t rank = 0;
+    double n = (double)count, rank = fmax(floor(n / 2 - 5 * sqrt(n)), 0);
+    double log_chance = lgamma(n + 1) - lgamma(rank + 1) - lgamma(n - rank + 1) + n * log(0.5);
+    double tail = exp(log_chance);
     while (tail <= 0.025) {
-        log_chance += log((double)(count - rank) / (double)(rank + 1));
+        log_chance += log((n - rank) / (rank + 1));
         tail += exp(log_chance);
         rank++;
     }
-    return rank ? (Interval){sorted[rank - 1], sorted[count - rank]} : (Interval){NAN, NAN};
+    return (int64_t)rank;
 }
 
 double reals_median(Reals *values)

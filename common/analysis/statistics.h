@@ -13,13 +13,15 @@ void reals_sort(Reals *values);
 
 /* These take ascending values, and give NAN for none. */
 double median_of(const double *sorted, size_t count);
-
-/* The smallest value that at least `share` of all are no greater than (the nearest rank). */
 double percentile_of(const double *sorted, size_t count, double share);
 
-/* Two of the values that enclose the true median with at least 95 % confidence, if the values are
- * independent. NAN for fewer than six. */
-Interval median_interval(const double *sorted, size_t count);
+/* A percentile is the smallest value that at least `share` of all are no greater than. This is its
+ * rank, from 1. */
+int64_t percentile_rank(int64_t count, double share);
+
+/* The values of this rank from either end enclose the true median with at least 95 % confidence, if
+ * the values are independent. 0 for fewer than six. */
+int64_t median_interval_rank(int64_t count);
 
 /* Sorts, then takes the median. */
 double reals_median(Reals *values);

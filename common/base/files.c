@@ -27,6 +27,7 @@ static bool refill(Lines *lines, Error *error)
     lines->next = 0;
     lines->filled = unread + fread(lines->buffer + unread, 1, BUFFER_BYTES - unread, lines->file);
     lines->buffer[lines->filled] = '\0';
+    lines->has_returns = memchr(lines->buffer, '\r', lines->filled) != NULL;
     return !ferror(lines->file) ||
            refuse(error, "cannot read %s: %s", lines->path, strerror(errno));
 }
@@ -34,7 +35,8 @@ static bool refill(Lines *lines, Error *error)
 static bool take_line(Lines *lines, Error *error)
 {
     char *line = lines->buffer + lines->next;
-    size_t length = strcspn(line, "\r\n");
+    size_t length =
+        lines->has_returns ? strcspn(line, "\r\n") : (size_t)(strchrnul(line, '\n') - line);
     lines->number++;
     lines->ended = line[length] != '\0';
     if (length > MAX_LINE_BYTES)

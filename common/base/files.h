@@ -17,6 +17,7 @@ typedef struct {
     FILE *file;
     char *buffer;
     size_t next, filled;
+    bool has_returns; /* in the buffer; a search for one character is several times faster */
 } Lines;
 
 /* `path` must outlive the reader. After success, call lines_close. */

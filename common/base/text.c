@@ -97,7 +97,7 @@ char *text_trim(char *text)
 
 char *text_skip_mark(char *text)
 {
-    return text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+    return *text == '\xef' && text_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
 }
 
 bool text_equal(const char *a, const char *b)

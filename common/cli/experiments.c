@@ -104,7 +104,6 @@ bool retest_pairs(const Launch *launch, Error *error)
 static bool probe(const Launch *launch, const char *experiment, const int64_t *sizes, size_t count,
                   int passes, int *next_pass, double *medians, Error *error)
 {
-    size_t before = launch->run->trials.count;
     Series series = {
         .experiment = experiment,
         .sizes = sizes,
@@ -119,13 +118,13 @@ static bool probe(const Launch *launch, const char *experiment, const int64_t *s
     *next_pass += passes;
     if (!run_experiment(launch, series, error))
         return false;
+    int number = run_find_experiment(launch->run, experiment);
     for (size_t i = 0; i < count; i++) {
         Reals times = {0};
-        for (size_t row = before; row < launch->run->trials.count; row++) {
-            const Trial *trial = &launch->run->trials.items[row];
-            if (trial->bytes == sizes[i] && !trial->warmup)
+        trials_each (trial, launch->run->trials)
+            if (trial->experiment == number && trial->pass >= series.first_pass &&
+                trial->bytes == sizes[i] && !trial->warmup)
                 array_push(times, (double)trial->time_ns);
-        }
         medians[i] = reals_median(&times);
         array_free(times);
     }

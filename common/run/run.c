@@ -31,7 +31,7 @@ void run_free(Run *run)
     settings_free(&run->experiment_options);
     array_free(run->skipped_sizes);
     array_free(run->rank_info);
-    array_free(run->trials);
+    trial_log_free(&run->trials);
     array_free(run->logged);
     array_each (const int64_t, descriptor, run->temporary_files)
         close((int)*descriptor);

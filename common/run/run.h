@@ -3,7 +3,7 @@
 #define P2PBENCH_RUN_RUN_H
 
 #include "base/settings.h"
-#include "run/records.h"
+#include "run/trial_log.h"
 
 #define RUN_FORMAT 1
 
@@ -132,8 +132,8 @@ typedef struct {
     TraceReport trace;
     ARRAY(RankInfo) rank_info; /* one for each rank; none for a log */
 
-    Texts experiments;   /* names, by Trial.experiment */
-    ARRAY(Trial) trials; /* in the order run */
+    Texts experiments; /* names, by Trial.experiment */
+    TrialLog trials;
     /* These two tables grow with the number of ranks, so they stay on disk. NULL if absent. */
     char *counters_path, *messages_path;
     Integers temporary_files; /* descriptors that keep them alive, if the run was not saved */

@@ -56,7 +56,7 @@ static bool add_trial(const void *record, void *context, Error *error)
         return refuse(error, "the row names a rank that the run does not have");
     if (trial.mean_ns <= 0)
         trial.mean_ns = trial.time_ns;
-    array_push(run->trials, trial);
+    trial_log_add(&run->trials, &trial);
     return true;
 }
 

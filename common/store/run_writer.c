@@ -80,7 +80,7 @@ bool run_writer_open(RunWriter *writer, Run *run, const char *folder,
 void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        array_push(writer->run->trials, trials[i]);
+        trial_log_add(&writer->run->trials, &trials[i]);
     if (writer->trials)
         table_write_rows(writer->trials, &trial_schema, &writer->run->experiments, trials, count);
 }

@@ -24,14 +24,15 @@ static char *put_integer(char *out, int64_t value)
 }
 
 /* Returns where the integer ends, or NULL if there is none within `limit` of zero. */
-static const char *take_integer(const char *text, int64_t limit, int64_t *value)
+static inline const char *take_integer(const char *text, int64_t limit, int64_t *value)
 {
+    enum { MOST_DIGITS = 19 }; /* so many cannot overflow 64 bits */
     const char *first = text + (*text == '-'), *end = first;
-    int64_t magnitude = 0;
-    for (; *end >= '0' && *end <= '9' && magnitude <= limit; end++)
-        magnitude = magnitude * 10 + (*end - '0');
-    *value = *text == '-' ? -magnitude : magnitude;
-    return end > first && magnitude <= limit ? end : NULL;
+    uint64_t magnitude = 0;
+    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*end - '0') < 10; end++)
+        magnitude = magnitude * 10 + digit;
+    *value = (int64_t)(first > text ? -magnitude : magnitude);
+    return end > first && end - first <= MOST_DIGITS && magnitude <= (uint64_t)limit ? end : NULL;
 }
 
 static char *put_cell(char *out, const Field *field, const void *value, const Texts *experiments)
@@ -85,12 +86,18 @@ typedef struct {
     int columns;
 } Reader;
 
+static inline bool ends_cell(const char *text)
+{
+    return *text == '\t' || *text == '\0';
+}
+
 static const char *take_experiment(const char *cell, Texts *experiments, int *experiment)
 {
-    size_t length = strcspn(cell, "\t");
     *experiment = MAIN_EXPERIMENT;
-    if (length == 0 || (length == 1 && *cell == '-'))
-        return cell + length;
+    const char *after_dash = cell + (*cell == '-');
+    if (ends_cell(after_dash))
+        return after_dash;
+    size_t length = strcspn(cell, "\t");
     if (length > MAX_NAME_BYTES || experiments->count >= MAX_EXPERIMENTS)
         return NULL;
     char name[MAX_NAME_BYTES + 1] = "";
@@ -162,7 +169,7 @@ static bool read_row(const Reader *reader, const char *cell, char *record, Error
         const char *end = field
                               ? take_cell(cell, field, record + field->offset, reader->experiments)
                               : cell + strcspn(cell, "\t");
-        if (field && (!end || (*end != '\t' && *end != '\0')))
+        if (field && (!end || !ends_cell(end)))
             return refuse(error, "'%.*s' is not a value of %s",
                           (int)MIN_OF(strcspn(cell, "\t"), 60), cell, field->name);
         if ((*end == '\0') != (column + 1 == reader->columns))
@@ -184,8 +191,9 @@ static void *create_blank(const Schema *schema)
 /* A row that starts with a spreadsheet's #REF! has tabs, and is no comment. */
 static bool is_blank_or_comment(const char *line)
 {
-    return line[strspn(line, " \t")] == '\0' ||
-           (line[0] == '#' && (line[1] == ' ' || !strchr(line, '\t')));
+    if (line[0] == '#')
+        return line[1] == ' ' || !strchr(line, '\t');
+    return line[0] <= ' ' && line[strspn(line, " \t")] == '\0';
 }
 
 bool table_read(const char *path, const Schema *schema, Texts *experiments, RecordVisitor *visit,

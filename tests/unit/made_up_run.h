@@ -27,10 +27,10 @@ static inline void add_trials_like(Run *run, int count, Trial trial, double time
 {
     trial.time_ns = trial.mean_ns = (int64_t)(time_ms * MILLISECOND);
     for (int i = 0; i < count; i++) {
-        trial.start_ns = run->trials.count ? array_last(run->trials).end_ns : 0;
+        trial.start_ns = run->trials.last.end_ns;
         trial.end_ns =
             trial.start_ns + (int64_t)workload_whole_ns(&run->work, (double)trial.time_ns);
-        array_push(run->trials, trial);
+        trial_log_add(&run->trials, &trial);
     }
 }
 

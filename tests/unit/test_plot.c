@@ -116,13 +116,14 @@ enum { TRIALS = 50, MESSAGES = 10, STALLED_TRIAL = 17, SLOW_TRIAL = 31, SLOW_WAR
 
 static WorstTrials pick_from_shuffled_trace(Run *run, size_t limit)
 {
+    const int64_t slow_ns[TRIALS] = {
+        [STALLED_TRIAL] = 200000000, [SLOW_TRIAL] = 5000, [SLOW_WARMUP] = 900000000};
     for (int i = 0; i < TRIALS; i++)
-        array_push(run->trials,
-                   (Trial){.bytes = 8, .trial = i, .time_ns = 1000 + i, .pair = NO_PAIR});
-    run->trials.items[STALLED_TRIAL].time_ns = 200000000;
-    run->trials.items[SLOW_TRIAL].time_ns = 5000;
-    run->trials.items[SLOW_WARMUP].time_ns = 900000000;
-    run->trials.items[SLOW_WARMUP].warmup = true;
+        trial_log_add(&run->trials, &(Trial){.bytes = 8,
+                                             .trial = i,
+                                             .time_ns = slow_ns[i] ? slow_ns[i] : 1000 + i,
+                                             .pair = NO_PAIR,
+                                             .warmup = i == SLOW_WARMUP});
     Analysis analysis = {.run = run, .sizes = sizes_summarize(run)};
 
     int64_t order[TRIALS * MESSAGES];
@@ -149,7 +150,7 @@ static void test_the_worst_trials_are_kept_whole(void **state)
     assert_int_equal(worst.kept, 3 * MESSAGES);
     assert_int_equal(worst.trials.count, 3);
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        assert_int_equal(worst.trials.items[i].trial->trial, expected[i]);
+        assert_int_equal(worst.trials.items[i].trial.trial, expected[i]);
         assert_int_equal(worst.trials.items[i].count, MESSAGES);
     }
     worst_trials_free(&worst);

@@ -14,9 +14,10 @@
 
 #define SAVED_RULE ((StallRule){-1, -1})
 
-/* A run, with the two tables that a Run leaves on disk. */
+/* A run, with the rows of its tables. */
 typedef struct {
     Run run;
+    ARRAY(Trial) trials;
     ARRAY(CounterInterval) intervals;
     ARRAY(Message) messages;
 } Whole;
@@ -124,6 +125,7 @@ static bool save_run(const char *folder, uint64_t seed, int rows, Whole *whole)
         Trial trial = invent_trial(&random, run->ranks);
         array_push(whole->intervals, invent_interval(&random, run->ranks));
         array_push(whole->messages, invent_message(&random, run->ranks));
+        array_push(whole->trials, trial);
         run_writer_add_trials(&writer, &trial, 1);
     }
     if (ok) {
@@ -140,6 +142,7 @@ static bool save_run(const char *folder, uint64_t seed, int rows, Whole *whole)
 static void whole_free(Whole *whole)
 {
     run_free(&whole->run);
+    array_free(whole->trials);
     array_free(whole->intervals);
     array_free(whole->messages);
 }
@@ -179,8 +182,9 @@ static size_t check_rows(const Run *run, const Whole *saved)
     Progress progress = {.saved = saved};
     Error error;
     assert_true(run->trials.count <= saved->run.trials.count);
-    for (size_t i = 0; i < run->trials.count; i++)
-        assert_same_record(&trial_schema, &run->trials.items[i], &saved->run.trials.items[i]);
+    const Trial *expected = saved->trials.items;
+    trials_each (trial, run->trials)
+        assert_same_record(&trial_schema, trial, expected++);
     assert_true(run_each_interval(run, counter_columns(), check_interval, &progress, &error));
     assert_true(run_each_message(run, check_message, &progress, &error));
     return run->trials.count + progress.intervals + progress.messages;
@@ -233,6 +237,28 @@ static int open_damaged(const Whole *saved, const char *file)
     }
     run_set_free(&set);
     return rows;
+}
+
+/* Enough of them to fill the log's memory twice over. */
+static void trials_come_back_whole_from_the_temporary_file(void **state)
+{
+    (void)state;
+    enum { TRIALS = 700000 };
+    TrialLog log = {0};
+    Random writing = {3}, reading = {3};
+    for (int i = 0; i < TRIALS; i++) {
+        Trial trial = invent_trial(&writing, 4);
+        trial_log_add(&log, &trial);
+    }
+    assert_true(log.file_bytes > 0 && log.latest.count > 0);
+    int count = 0;
+    trials_each (trial, log) {
+        Trial expected = invent_trial(&reading, 4);
+        assert_same_record(&trial_schema, trial, &expected);
+        count++;
+    }
+    assert_int_equal(count, TRIALS);
+    trial_log_free(&log);
 }
 
 static void a_table_cut_off_at_any_byte_keeps_its_whole_rows(void **state)
@@ -339,6 +365,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_survives_writing_and_reading),
+        cmocka_unit_test(trials_come_back_whole_from_the_temporary_file),
         cmocka_unit_test(a_table_cut_off_at_any_byte_keeps_its_whole_rows),
         cmocka_unit_test(a_description_cut_off_at_any_byte_is_refused_by_name),
         cmocka_unit_test(a_failed_formula_is_not_taken_for_a_comment),

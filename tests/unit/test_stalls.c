@@ -134,11 +134,34 @@ static void percentiles_and_intervals_go_by_rank(void **state)
     assert_int_equal(percentile_of(values, 100, 0.99), 99);
     assert_int_equal(percentile_of(values, 99, 0.99), 99);
     assert_int_equal(2 * median_of(values, 10), 11);
-    assert_true(isnan(median_interval(values, 5).low));
-    assert_int_equal(median_interval(values, 6).high, 6);
-    assert_int_equal(median_interval(values, 100).low, 40);
-    assert_int_equal(median_interval(values, 100).high, 61);
-    assert_int_equal(median_interval(values, 10000).low, 4902);
+    assert_int_equal(median_interval_rank(5), 0);
+    assert_int_equal(median_interval_rank(6), 1);
+    assert_int_equal(median_interval_rank(100), 40);
+    assert_int_equal(median_interval_rank(10000), 4902);
+}
+
+static void counted_times_give_the_quantiles_of_sorted_ones(void **state)
+{
+    (void)state;
+    Random random = {5};
+    for (int trials = 1; trials < 30000; trials = 3 * trials + 1) {
+        Run run = made_up_run(2, 1);
+        Reals times = {0};
+        for (int i = 0; i < trials; i++) {
+            int64_t time_ns = (int64_t)random_below(&random, i % 7 ? 50 : 1000000);
+            Trial trial = {.bytes = 8, .time_ns = time_ns, .pass = i % 3, .pair = NO_PAIR};
+            trial_log_add(&run.trials, &trial);
+            array_push(times, (double)time_ns);
+        }
+        SizeSummaries sizes = sizes_summarize(&run);
+        assert_true(sizes.items->median_ns == reals_median(&times));
+        assert_true(sizes.items->p99_ns == percentile_of(times.items, times.count, 0.99));
+        assert_true(sizes.items->min_ns == times.items[0] &&
+                    sizes.items->max_ns == array_last(times));
+        array_free(sizes);
+        array_free(times);
+        run_free(&run);
+    }
 }
 
 /* Twenty sizes in three shuffled passes; `time_ms` gives each visit's time. */
@@ -272,6 +295,7 @@ int main(void)
         cmocka_unit_test(a_run_that_is_slow_throughout_has_a_finding_without_a_stall),
         cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
         cmocka_unit_test(percentiles_and_intervals_go_by_rank),
+        cmocka_unit_test(counted_times_give_the_quantiles_of_sorted_ones),
         cmocka_unit_test(a_bad_size_is_told_from_a_bad_minute),
         cmocka_unit_test(a_step_is_found_to_the_byte_and_noise_is_not),
         cmocka_unit_test(a_size_slower_than_a_larger_one_is_an_anomaly),

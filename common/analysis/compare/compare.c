@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/compare/setup.h"
+#include "analysis/times.h"
 #include "base/units.h"
 
 static bool has_times(const Side *side)
@@ -21,29 +22,13 @@ static Basis choose_basis(const Side sides[SIDES])
     return has_times(&sides[BEFORE]) && has_times(&sides[AFTER]) ? BASIS_MEAN : BASIS_BANDWIDTH;
 }
 
-static double trimmed_mean(Reals *times)
+static double trimmed_mean(const Times *times)
 {
-    reals_sort(times);
-    size_t kept = times->count - (size_t)(TRIMMED_SHARE * (double)times->count);
-    double sum = 0;
-    for (size_t i = 0; i < kept; i++)
-        sum += times->items[i];
-    return kept ? sum / (double)kept : NAN;
+    return times_mean_of_fastest(times,
+                                 times->trials - (int64_t)(TRIMMED_SHARE * (double)times->trials));
 }
 
-/* The measured times of each of the analysis's sizes. */
-static Reals *sort_trials_by_size(const Analysis *analysis)
-{
-    Reals *times = allocate(analysis->sizes.count, sizeof *times);
-    array_each (const Trial, trial, analysis->run->trials) {
-        const SizeSummary *size = sizes_find(&analysis->sizes, trial->bytes);
-        if (size && trial_is_measured(trial))
-            array_push(times[size - analysis->sizes.items], (double)trial->time_ns);
-    }
-    return times;
-}
-
-static LaunchResult result_of(const SizeSummary *size, Reals *times, Basis basis)
+static LaunchResult result_of(const SizeSummary *size, const Times *times, Basis basis)
 {
     /* A megabyte a second is a byte in 1000 ns. */
     double mean_ns = basis == BASIS_BANDWIDTH ? 1000 * (double)size->bytes / size->bandwidth_mb_s
@@ -60,18 +45,18 @@ static int compare_bytes(const void *bytes, const void *size)
 static void add_launch(Comparison *comparison, int side, const Analysis *analysis)
 {
     const SizeChanges *changes = &comparison->sizes;
-    Reals *times = sort_trials_by_size(analysis);
+    Times all = times_count(analysis->run, MAIN_EXPERIMENT, GROUP_BY_SIZE), rest = all;
     for (size_t i = 0; i < analysis->sizes.count; i++) {
         const SizeSummary *size = &analysis->sizes.items[i];
         SizeChange *change =
             bsearch(&size->bytes, changes->items, changes->count, sizeof *change, compare_bytes);
-        LaunchResult result = result_of(size, &times[i], comparison->basis);
+        Times times = times_take_size(&rest);
+        LaunchResult result = result_of(size, &times, comparison->basis);
         /* A log rounds small figures to 0.00, which gives no ratio. */
         if (change && isnormal(result.time_ns))
             array_push(change->results[side], result);
-        array_free(times[i]);
     }
-    free(times);
+    free(all.items);
 }
 
 static void list_sizes(Comparison *comparison)

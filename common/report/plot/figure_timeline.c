@@ -118,8 +118,8 @@ char *write_timeline_figure(const Subject *subject, Sheet sheet)
     Axis x = axis_from_zero((double)end_ns, label_elapsed);
     axis_write(sheet.settings, "x", &x);
     fprintf(sheet.settings, "rows = %zu\nslowest_rows = %zu\ntrial = 'trial %d at %s'\n",
-            rows.count, sampled ? SLOWEST_ROWS : rows.count, trial->trial->trial,
-            format_bytes(trial->trial->bytes).text);
+            rows.count, sampled ? SLOWEST_ROWS : rows.count, trial->trial.trial,
+            format_bytes(trial->trial.bytes).text);
     array_free(rows);
     return describe_timeline(traced, trial, sampled);
 }

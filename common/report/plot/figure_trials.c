@@ -23,7 +23,7 @@ static double line_time(const SizeSummary *size)
 
 static void cover_trials(Interval *times, const Run *run, bool with_warmup)
 {
-    array_each (const Trial, trial, run->trials)
+    trials_each (trial, run->trials)
         if (trial->experiment == MAIN_EXPERIMENT && (with_warmup || !trial->warmup))
             interval_cover(times, trial_time(trial));
 }
@@ -33,7 +33,7 @@ static void add_trials_by_size(Scatter *scatter, const Subject *subject, size_t 
                                const Analysis *analysis)
 {
     double *seen = allocate(analysis->sizes.count, sizeof(double));
-    array_each (const Trial, trial, analysis->run->trials) {
+    trials_each (trial, analysis->run->trials) {
         const SizeSummary *size = sizes_find(&analysis->sizes, trial->bytes);
         if (!size || !trial_is_measured(trial))
             continue;
@@ -103,7 +103,7 @@ static int64_t count_rows(const PlotSide *side)
 {
     int64_t rows = 0;
     array_each (const Analysis, analysis, side->analyses)
-        array_each (const Trial, trial, analysis->run->trials)
+        trials_each (trial, analysis->run->trials)
             rows += trial->experiment == MAIN_EXPERIMENT;
     return rows;
 }
@@ -116,7 +116,7 @@ static void write_side_in_order(FILE *table, const PlotSides *sides, size_t side
     array_each (const Analysis, analysis, sides->items[side].analyses) {
         if (place > 0)
             write_point(table, side, "next-run", 0, place + 0.5, y->low);
-        array_each (const Trial, trial, analysis->run->trials)
+        trials_each (trial, analysis->run->trials)
             if (trial->experiment == MAIN_EXPERIMENT)
                 scatter_add(&scatter, (Point){trial_mark(analysis, trial), trial->bytes, ++place,
                                               trial_time(trial)});

@@ -141,7 +141,7 @@ static void print_trials(FILE *out, const Run *run, const WorstTrials *worst)
 {
     Track track = {run->ranks + 1, run->ranks + 1};
     array_each (const TracedTrial, traced, worst->trials) {
-        const Trial *trial = traced->trial;
+        const Trial *trial = &traced->trial;
         fprintf(out,
                 ",\n{\"ph\":\"i\",\"name\":\"%s %d at %s: %s\",\"pid\":%d,\"tid\":%d,\"ts\":%.3f}",
                 trial->warmup ? "warm-up trial" : "trial", trial->trial,

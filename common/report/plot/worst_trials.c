@@ -15,7 +15,7 @@ typedef struct {
 
 struct TrialPicker {
     const Analysis *analysis;
-    size_t *by_number;     /* places in Run.trials, by size and trial number, then slowest first */
+    ARRAY(Trial) trials; /* those that may have messages: by size and number, then slowest first */
     ARRAY(Candidate) heap; /* the least of the candidates is at its root */
     Message *slots;
     size_t limit;
@@ -31,10 +31,9 @@ static int compare_to_number(const Trial *trial, int64_t bytes, int number)
 }
 
 /* Pairs that run side by side have a row each, with one number. */
-static int compare_places(const void *a, const void *b, void *rows)
+static int compare_numbers(const void *a, const void *b)
 {
-    const Trial *first = (const Trial *)rows + *(const size_t *)a;
-    const Trial *second = (const Trial *)rows + *(const size_t *)b;
+    const Trial *first = a, *second = b;
     int order = compare_to_number(first, second->bytes, second->trial);
     return order ? order : ORDER_OF(second->time_ns, first->time_ns);
 }
@@ -46,21 +45,19 @@ TrialPicker *trial_picker_create(const Analysis *analysis, size_t limit)
     picker->analysis = analysis;
     picker->limit = limit;
     picker->slots = allocate(limit, sizeof(Message));
-    picker->by_number = allocate(run->trials.count, sizeof(size_t));
-    for (size_t i = 0; i < run->trials.count; i++)
-        picker->by_number[i] = i;
-    qsort_r(picker->by_number, run->trials.count, sizeof(size_t), compare_places,
-            run->trials.items);
+    trials_each (trial, run->trials)
+        if (!analysis->messages || messages_may_cover(analysis->messages, trial))
+            array_push(picker->trials, *trial);
+    array_sort(picker->trials, compare_numbers);
     return picker;
 }
 
 static const Trial *find_trial(const TrialPicker *picker, const Message *message)
 {
-    const Run *run = picker->analysis->run;
     const Trial *found = NULL;
-    for (size_t low = 0, high = run->trials.count; low < high;) {
+    for (size_t low = 0, high = picker->trials.count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        const Trial *trial = &run->trials.items[picker->by_number[middle]];
+        const Trial *trial = &picker->trials.items[middle];
         int order = compare_to_number(trial, message->bytes, message->trial);
         if (order == 0)
             found = trial;
@@ -169,8 +166,8 @@ static void group_by_trial(const TrialPicker *picker, WorstTrials *worst)
     array_each (const Candidate, candidate, picker->heap) {
         Message *message = &worst->messages[worst->kept++];
         *message = picker->slots[candidate->slot];
-        if (worst->trials.count == 0 || array_last(worst->trials).trial != candidate->trial)
-            array_push(worst->trials, (TracedTrial){candidate->trial, message, 0});
+        if (candidate == picker->heap.items || candidate[-1].trial != candidate->trial)
+            array_push(worst->trials, (TracedTrial){*candidate->trial, message, 0});
         array_last(worst->trials).count++;
     }
 }
@@ -182,14 +179,14 @@ WorstTrials trial_picker_finish(TrialPicker *picker)
     array_sort(picker->heap, compare_greatest_first);
     group_by_trial(picker, &worst);
     /* Only the last trial can have lost messages. */
-    if (worst.trials.count > 0 && array_last(worst.trials).trial == picker->best_lost.trial) {
+    if (worst.trials.count > 0 && array_last(picker->heap).trial == picker->best_lost.trial) {
         worst.partial = worst.trials.count == 1;
         if (!worst.partial)
             worst.kept -= worst.trials.items[--worst.trials.count].count;
     }
     array_free(picker->heap);
     free(picker->slots);
-    free(picker->by_number);
+    array_free(picker->trials);
     free(picker);
     return worst;
 }

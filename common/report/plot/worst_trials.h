@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 
 typedef struct {
-    const Trial *trial; /* the run's own */
+    Trial trial;
     const Message *messages;
     size_t count; /* at least one; the slowest comes first */
 } TracedTrial;
@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct TrialPicker TrialPicker;
 
-/* Keeps whole trials, with at most `limit` messages in all. The analysis must outlive the picker,
- * and its run the result. */
+/* Keeps whole trials, with at most `limit` messages in all. The analysis must outlive the picker.
+ */
 TrialPicker *trial_picker_create(const Analysis *analysis, size_t limit);
 
 /* In any order. A message whose trial is not on record is passed over. */
