@@ -10,11 +10,6 @@ static void build(const Pattern *pattern, int rank, int round, Plan *plan)
     plan_begin_step(plan, NONBLOCKING);
     plan_receive(plan, peer, pattern->messages);
     plan_send(plan, peer, pattern->messages);
-
-    /* Back to back, the two ranks keep the same pace but not the same phase. Taking the slower of
-     * them in each trial would count one delay twice. */
-    if (pattern->start == START_BACK_TO_BACK)
-        plan->role = rank == pair.first ? ROLE_LEADS : ROLE_FOLLOWS;
 }
 
 const Benchmark bibandwidth_benchmark = {

@@ -39,7 +39,7 @@ static char *option_help(const BoundOption *bound, const Options *options)
 {
     const Option *option = bound->option;
     char *text = NULL;
-    for (const Benchmark *const *each = benchmarks; !options->benchmark && *each; each++)
+    for (const Benchmark *const *each = benchmarks; !options->spec.benchmark && *each; each++)
         if (owns(*each, option))
             text_append(&text, "%s%s", text ? ", " : "", (*each)->name);
     text_append(&text, "%s%s", text ? ": " : "", option->help);

@@ -28,9 +28,9 @@ static void record_options(const Options *options, Run *run)
             free(value);
         }
     }
-    if (options->pattern.graph.totals.edges > 0)
+    if (options->spec.pattern.graph.totals.edges > 0)
         settings_set(&run->options, "graph-checksum",
-                     phrase("%016" PRIx64, options->pattern.graph.totals.checksum).text);
+                     phrase("%016" PRIx64, options->spec.pattern.graph.totals.checksum).text);
 }
 
 void record_invocation(const Options *options, const Invocation *invocation, Run *run)
@@ -40,11 +40,11 @@ void record_invocation(const Options *options, const Invocation *invocation, Run
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
     run->started = text_copy(started);
     run->version = text_copy(P2PBENCH_VERSION);
-    run->benchmark = text_copy(options->benchmark->name);
+    run->benchmark = text_copy(options->spec.benchmark->name);
     run->label = options->label ? text_as_utf8(options->label) : NULL;
     run->command = text_copy(invocation->whole);
     run->rerun = text_copy(invocation->program);
-    run->seed = options->engine.seed;
+    run->seed = options->spec.seed;
     run->stall_rule = stall_rule_override(DEFAULT_STALL_RULE, options->stall_rule);
     record_options(options, run);
 }

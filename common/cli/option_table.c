@@ -11,18 +11,18 @@ enum { SAVED = OPTION_SAVED, NOT_REPEATED = OPTION_NOT_REPEATED };
 static const Option sweep_options[] = {
     {"sizes", "LIST", "message sizes: 711, 64,711,1M, 1:4M (doubling), 512K:8G:x4 or 512:1024:+1; "
      "K, M and G are binary",
-     &sizes_value, AT(sizes), .letter = 'm', .traits = SAVED | NOT_REPEATED},
+     &sizes_value, AT(spec.sizes), .letter = 'm', .traits = SAVED | NOT_REPEATED},
     {"trials", "N", "trials for each size (default: up to 10000, as many as fit in a few seconds "
      "for the whole sweep)",
-     &int_value, AT(engine.trials), .letter = 't', .least = 1, .most = 1e9,
+     &int_value, AT(spec.trials), .letter = 't', .least = 1, .most = 1e9,
      .traits = SAVED | NOT_REPEATED},
     {"warmup", "N", "warm-up trials for each size, saved but not counted (default: 1 to 100, as "
      "many as fit in 2 ms)",
-     &int_value, AT(engine.warmup), .letter = 'w', .most = 1e9, .traits = SAVED},
+     &int_value, AT(spec.warmup), .letter = 'w', .most = 1e9, .traits = SAVED},
     {"messages", "N", "messages for each peer in one trial",
-     &int_value, AT(pattern.messages), .letter = 'n', .least = 1, .most = 65536, .traits = SAVED},
+     &int_value, AT(spec.pattern.messages), .letter = 'n', .least = 1, .most = 65536, .traits = SAVED},
     {"output", "DIR", "save the run as the next DIR/run-001, DIR/run-002, ...",
-     &text_value, AT(output), .letter = 'o', .traits = NOT_REPEATED},
+     &text_value, AT(spec.folder), .letter = 'o', .traits = NOT_REPEATED},
     {"label", "TEXT", "names the run in plots and comparisons",
      &text_value, AT(label), .traits = NOT_REPEATED},
     {0},
@@ -30,62 +30,61 @@ static const Option sweep_options[] = {
 
 static const Option trial_options[] = {
     {"start", NULL, "how a trial begins: after a barrier, at a common instant, or at once",
-     &choice_value, AT(pattern.start), .choices = CHOICES("barrier", "aligned", "back-to-back"),
+     &choice_value, AT(spec.pattern.start), .choices = CHOICES("barrier", "aligned", "back-to-back"),
      .traits = SAVED},
     {"order", NULL, "the order of the sizes within a pass",
-     &choice_value, AT(engine.order), "shuffled", .choices = CHOICES("shuffled", "ascending"),
+     &choice_value, AT(spec.order), "shuffled", .choices = CHOICES("shuffled", "ascending"),
      .traits = SAVED},
     {"passes", "N", "share each size's trials out over N passes (default: 3, or 1 if ascending)",
-     &int_value, AT(engine.passes), .least = 1, .most = 1e6, .traits = SAVED},
+     &int_value, AT(spec.passes), .least = 1, .most = 1e6, .traits = SAVED},
     {"seed", "N", "repeat an earlier run's order (default: a new one)",
-     &int64_value, AT(engine.seed), .most = 9e15},
+     &int64_value, AT(spec.seed), .most = 9e15},
     {"check", NULL, "whose payloads to verify: those of a size's last trial in each pass, of "
      "every trial, or none",
-     &choice_value, AT(engine.check), "batch", .choices = CHOICES("batch", "every", "off"),
+     &choice_value, AT(spec.check), "batch", .choices = CHOICES("batch", "every", "off"),
      .traits = SAVED},
     {"reuse-buffer", NULL, "receive all messages into one buffer, as OSU does",
-     &flag_value, AT(engine.reuse_buffer), .traits = SAVED},
+     &flag_value, AT(spec.reuse_buffer), .traits = SAVED},
     {0},
 };
 
 static const Option narrowing_options[] = {
     {"per-message", NULL, "record when each message was posted and when it completed",
-     &flag_value, AT(engine.per_message), .traits = SAVED},
+     &flag_value, AT(spec.per_message), .traits = SAVED},
     {"trace-budget", "N", "past N messages, keep only the slowest trials and a sample",
-     &int64_value, AT(engine.trace_budget), "2000000", .least = 1, .most = 1e15},
+     &int64_value, AT(spec.trace_budget), "2000000", .least = 1, .most = 1e15},
     {"isolate", NULL, "after stalls, run the experiments that narrow them down; find protocol "
      "switches to the byte",
-     &flag_value, AT(isolate), .traits = NOT_REPEATED},
+     &flag_value, AT(spec.isolate), .traits = NOT_REPEATED},
     {"only", NULL, "send only some of the pattern's messages",
-     &choice_value, AT(filter.only), "all",
+     &choice_value, AT(spec.filter.only), "all",
      .choices = CHOICES("all", "within-host", "between-hosts"), .traits = SAVED | NOT_REPEATED},
     {"ranks-per-host", "N", "send only messages among the first N ranks of each host; 0 is all",
-     &int_value, AT(filter.ranks_per_host), "0", .most = 1e9, .traits = SAVED | NOT_REPEATED},
+     &int_value, AT(spec.filter.ranks_per_host), "0", .most = 1e9, .traits = SAVED | NOT_REPEATED},
     {"one-pair", NULL, "let two ranks carry all that enters and leaves the busiest host",
-     &flag_value, AT(filter.one_pair), .traits = SAVED | NOT_REPEATED},
+     &flag_value, AT(spec.filter.one_pair), .traits = SAVED | NOT_REPEATED},
     {"in-flight", "N", "pace each rank to N sends that are not yet received; 0 is no limit",
-     &int_value, AT(filter.in_flight), "0", .most = 1e9, .traits = SAVED | NOT_REPEATED},
+     &int_value, AT(spec.filter.in_flight), "0", .most = 1e9, .traits = SAVED | NOT_REPEATED},
     {0},
 };
 
 static const Option machine_options[] = {
     {"transport", NULL, "the library that moves the payload",
-     &choice_value, AT(engine.transport), "mpi", .choices = CHOICES("mpi", "ucx", "nccl"),
-     .traits = SAVED},
+     &choice_value, AT(transport), "mpi", .choices = transport_names, .traits = SAVED},
+    {"method", NULL, "the MPI calls that send and receive (default: the benchmark's own)",
+     &choice_value, AT(method), .choices = method_names, .traits = OPTION_SAVED_IF_GIVEN},
     {"buffer", "KIND[,KIND]", "host, pinned, device or managed memory; two kinds are for the first "
      "and the second half of the ranks",
-     &choice_pair_value, AT(engine.buffer), "host", .choices = buffer_kind_names, .traits = SAVED},
+     &choice_pair_value, AT(spec.buffer), "host", .choices = buffer_kind_names, .traits = SAVED},
     {"stage", NULL, "copy GPU buffers through pinned memory, which works with any library",
-     &flag_value, AT(engine.stage), .traits = SAVED},
-    {"assume-cuda-aware", NULL, "pass device buffers to an MPI that says it cannot take them",
-     &flag_value, AT(engine.assume_cuda_aware)},
+     &flag_value, AT(spec.stage), .traits = SAVED},
     {"headroom", "SIZE", "memory to leave free (default: a tenth of what is free, up to 1G)",
-     &bytes_value, AT(engine.headroom)},
+     &bytes_value, AT(spec.headroom)},
     {"bind", NULL, "pin each rank to the cores and memory near its GPU, or to its share of the host",
-     &flag_value, AT(engine.bind), .traits = SAVED},
+     &flag_value, AT(launch.bind), .traits = SAVED},
     {"timeout", "SECONDS", "no progress for this long is a hang; stretched for very large trials; "
      "0 is off",
-     &seconds_value, AT(engine.timeout_ns), "60"},
+     &seconds_value, AT(launch.timeout_ns), "60"},
     {0},
 };
 
@@ -144,11 +143,15 @@ static void add_list(BoundOptions *table, const Option *list, void *values)
 static void add_measuring_options(BoundOptions *table, Options *options)
 {
     add_list(table, sweep_options, options);
-    if (options->benchmark)
-        add_list(table, options->benchmark->options.list, options->pattern.own);
+    if (options->spec.benchmark)
+        add_list(table, options->spec.benchmark->options.list, options->spec.pattern.own);
     add_list(table, trial_options, options);
     add_list(table, narrowing_options, options);
     add_list(table, machine_options, options);
+    for (size_t i = 0; transports[i]; i++)
+        add_list(table, transports[i]->options.list, options->of_transports.items[i]);
+    for (size_t i = 0; methods[i]; i++)
+        add_list(table, methods[i]->options.list, options->of_methods.items[i]);
     for (const Benchmark *const *other = benchmarks; *other; other++)
         add_list(table, (*other)->options.list, NULL);
 }
@@ -169,17 +172,17 @@ BoundOptions option_table(Options *options)
 
 Phrase option_benchmark_default(const BoundOption *bound, const Options *options)
 {
-    const Benchmark *benchmark = options->benchmark;
+    const Benchmark *benchmark = options->spec.benchmark;
     const void *value =
         bound->values == options ? (const char *)options + bound->option->offset : NULL;
-    if (value != &options->sizes && value != &options->pattern.messages &&
-        value != &options->pattern.start)
+    if (value != &options->spec.sizes && value != &options->spec.pattern.messages &&
+        value != &options->spec.pattern.start)
         return phrase("%s", "");
     if (!benchmark)
         return phrase("see the benchmark's --help");
-    if (value == &options->sizes)
+    if (value == &options->spec.sizes)
         return phrase("%s", benchmark->default_sizes);
-    if (value == &options->pattern.messages)
+    if (value == &options->spec.pattern.messages)
         return phrase("%d", benchmark->default_messages);
     return phrase("%s", benchmark->default_start == AUTOMATIC
                             ? "back-to-back with two ranks, else barrier"

@@ -109,62 +109,39 @@ static bool check_paths(const Options *options, const char *name, Error *error)
            refuse(error, "usage: p2pbench %s %s", name, command->arguments);
 }
 
-static bool check_nccl(const Options *options, Error *error)
+static void choose_way_to_send(Options *options)
 {
-    const EngineConfig *engine = &options->engine;
-    if (engine->per_message)
-        return refuse(error, "NCCL cannot give --per-message times: a group's messages complete "
-                             "together, out of the host's sight");
-    if (!lives_on_gpu(engine->buffer[0]) || !lives_on_gpu(engine->buffer[1]) || engine->stage)
-        return refuse(error, "NCCL cannot move host buffers, only GPU memory; use --buffer device, "
-                             "without --stage");
-    return options->filter.in_flight == 0 ||
-           refuse(error, "NCCL cannot pace with --in-flight: a group's sends start together");
+    Spec *spec = &options->spec;
+    spec->transport = transports[options->transport];
+    spec->transport_options = options->of_transports.items[options->transport];
+    if (options->method == AUTOMATIC)
+        return;
+    spec->method = methods[options->method];
+    spec->method_options = options->of_methods.items[options->method];
 }
 
-static bool check_collective(const Options *options, Error *error)
+static bool check_format(const Options *options, Error *error)
 {
-    const Filter *filter = &options->filter;
-    const char *name = options->benchmark->name;
-    if (options->engine.transport == TRANSPORT_UCX)
-        return refuse(error, "UCX has no collectives, so %s needs --transport mpi or nccl", name);
-    return !(options->engine.per_message || filter->only || filter->ranks_per_host ||
-             filter->in_flight || filter->one_pair) ||
-           refuse(error,
-                  "%s hides its messages inside the library, so they cannot be timed, chosen "
-                  "or paced one by one; all_to_all and ring show theirs",
-                  name);
-}
-
-static bool check_combination(const Options *options, Error *error)
-{
-    const EngineConfig *engine = &options->engine;
-    const Benchmark *benchmark = options->benchmark;
-    if (engine->stage && !lives_on_gpu(engine->buffer[0]) && !lives_on_gpu(engine->buffer[1]))
-        return refuse(error, "--stage copies GPU buffers; add --buffer device");
-    if (options->format == FORMAT_OSU && benchmark->round_trip && options->pattern.messages > 1)
+    const Spec *spec = &options->spec;
+    if (options->format != FORMAT_OSU)
+        return true;
+    if (spec->benchmark->round_trip && spec->pattern.messages > 1)
         return refuse(error, "OSU's latency is that of one message; leave out -n or --format osu");
-    if (options->filter.one_pair && benchmark->round_trip)
-        return refuse(error, "--one-pair does not apply to a ping-pong; run %s on two ranks",
-                      benchmark->name);
-    return (engine->transport != TRANSPORT_NCCL || check_nccl(options, error)) &&
-           (!benchmark->collective || check_collective(options, error)) &&
-           (options->format != FORMAT_OSU || check_osu_layout(benchmark->name, error));
+    return check_osu_layout(spec->benchmark->name, error);
 }
 
 void options_create(Options *options, Command command, const Benchmark *benchmark)
 {
     *options = (Options){
         .command = command,
-        .benchmark = benchmark,
-        .pattern = benchmark ? pattern_create(benchmark) : (Pattern){0},
-        .engine = {.trials = AUTOMATIC,
-                   .warmup = AUTOMATIC,
-                   .passes = AUTOMATIC,
-                   .seed = AUTOMATIC,
-                   .headroom = AUTOMATIC},
+        .spec = spec_create(benchmark),
+        .method = AUTOMATIC,
         .stall_rule = {-1, -1},
     };
+    for (size_t i = 0; transports[i]; i++)
+        array_push(options->of_transports, own_options_create(&transports[i]->options));
+    for (size_t i = 0; methods[i]; i++)
+        array_push(options->of_methods, own_options_create(&methods[i]->options));
     options->table = option_table(options);
     array_each (const BoundOption, bound, options->table)
         if (bound->values == options)
@@ -175,14 +152,24 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
     if (!read_arguments(argc, argv, options, error))
         return false;
-    return options->help || options->version ||
-           (check_paths(options, argv[0], error) &&
-            (!options->benchmark || check_combination(options, error)));
+    if (options->help || options->version)
+        return true;
+    if (!check_paths(options, argv[0], error))
+        return false;
+    if (options->command != COMMAND_MEASURE)
+        return true;
+    choose_way_to_send(options);
+    return spec_check(&options->spec, false, error) && check_format(options, error);
 }
 
 void options_free(Options *options)
 {
-    array_free(options->sizes);
-    pattern_free(&options->pattern);
+    spec_free(&options->spec);
+    array_each (void *, values, options->of_transports)
+        free(*values);
+    array_each (void *, values, options->of_methods)
+        free(*values);
+    array_free(options->of_transports);
+    array_free(options->of_methods);
     array_free(options->table);
 }

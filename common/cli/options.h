@@ -2,8 +2,8 @@
 #ifndef P2PBENCH_CLI_OPTIONS_H
 #define P2PBENCH_CLI_OPTIONS_H
 
-#include "engine/config.h"
-#include "plan/benchmark.h"
+#include "engine/spec.h"
+#include "launch/launch.h"
 #include "run/run.h"
 
 /* COMMAND_MEASURE stands for any benchmark. */
@@ -22,19 +22,18 @@ typedef enum { GATE_STALL = 1 << 0, GATE_FINDING = 1 << 1, GATE_REGRESSION = 1 <
 
 typedef struct {
     Command command;
-    const Benchmark *benchmark; /* for COMMAND_MEASURE */
-    char **paths;               /* as many as the command takes */
+    char **paths; /* as many as the command takes */
     int path_count;
     bool help, version;
 
-    Pattern pattern;
-    EngineConfig engine;
-    Filter filter;
-    Integers sizes; /* empty unless -m was given */
+    /* COMMAND_MEASURE. The spec has no sizes unless -m was given. */
+    Spec spec;
+    LaunchConfig launch;
     const char *label;
-    bool isolate;
+    int transport, method; /* places in the catalog; the method may be AUTOMATIC */
+    ARRAY(void *) of_transports, of_methods; /* by place: the structs that their own options fill */
 
-    const char *output;
+    const char *output;   /* plot */
     int format;           /* a Format */
     int gates;            /* of Gate */
     StallRule stall_rule; /* a member is negative unless it was given */

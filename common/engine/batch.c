@@ -1,57 +1,21 @@
-/* The trial loops. Between two reads of the clock there is one call into the transport and nothing
- * else; what is done for a trial's record is done after its end. */
+#include "engine/batch.h"
+
 #include <sched.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "engine/internal.h"
+#include "launch/barriers.h"
 
-typedef struct {
-    Engine *engine;
-    Transport *transport;
-    const Step *steps;
-    int step_count;
-    bool plain; /* neither staged nor traced */
-    Stamp *stamps;
-    int64_t slow_cycle_ns;  /* a cycle longer than this is followed by a sample */
-    int64_t final_progress; /* unless it is the batch's last, which is followed by one anyway */
-    int64_t last_end_ns, slowest_cycle_ns;
-} Loop;
-
-static inline void run_steps(const Loop *loop, const Step *steps, int count)
+Batcher batcher_create(Launch *launch, const Spec *spec, const Run *run, const Exchange *exchange)
 {
-    if (!loop->transport->run(loop->transport, steps, count))
-        job_abort(loop->engine->job, &loop->transport->error);
+    /* Written now, so that no trial takes a page fault for its own record. */
+    size_t bytes = MAX_BATCH_TRIALS * sizeof(TrialSpan);
+    return (Batcher){launch, spec, run, exchange, .spans = memset(allocate(bytes, 1), 1, bytes)};
 }
 
-/* Returns the time at its end. */
-static inline int64_t run_trial(Loop *loop, int64_t now_ns)
+void batcher_free(Batcher *batcher)
 {
-    if (loop->plain) {
-        run_steps(loop, loop->steps, loop->step_count);
-        return clock_now();
-    }
-    const Exchange *exchange = &loop->engine->exchange;
-    if (!(exchange->staged ? exchange_run_staged(exchange, loop->stamps, &now_ns)
-                           : loop->transport->run_traced(loop->transport, loop->steps,
-                                                         loop->step_count, loop->stamps, &now_ns)))
-        job_abort(loop->engine->job, &loop->transport->error);
-    if (loop->stamps)
-        loop->stamps += exchange->transfers.count;
-    return now_ns;
-}
-
-/* A cycle includes the barrier, where the ranks that did not suffer a stall wait it out. They hold
- * the evidence as often as the one that did. */
-static inline void end_cycle(Loop *loop, int64_t now_ns)
-{
-    int64_t cycle_ns = now_ns - loop->last_end_ns;
-    loop->last_end_ns = now_ns;
-    loop->slowest_cycle_ns = MAX_OF(loop->slowest_cycle_ns, cycle_ns);
-    state_advance(loop->engine->state);
-    if (cycle_ns > loop->slow_cycle_ns &&
-        state_get(loop->engine->state->progress) < loop->final_progress)
-        sampler_sample(&loop->engine->sampler, SAMPLE_NEW_SOCKETS);
+    free(batcher->spans);
 }
 
 static void progress_transport(void *context)
@@ -61,25 +25,26 @@ static void progress_transport(void *context)
         transport->progress(transport);
 }
 
-static void barrier(const Engine *engine)
+static void barrier(const Batcher *batcher)
 {
-    Transport *transport = engine->exchange.transport;
+    Transport *transport = batcher->exchange->transport;
     if (transport->progress)
-        barrier_while(engine->job->control, progress_transport, transport);
+        barrier_while(batcher->launch->job->control, progress_transport, transport);
     else
-        MPI_Barrier(engine->job->control);
+        MPI_Barrier(batcher->launch->job->control);
 }
 
 /* Ranks leave a barrier at different times. Here they agree on an instant far enough ahead for the
  * news to reach them all, going by how long it took last time. */
-static void wait_for_common_instant(Engine *engine)
+static void wait_for_common_instant(Batcher *batcher)
 {
     const int64_t least_lead_ns = 20 * MICROSECOND, most_lead_ns = 50 * MILLISECOND;
     int64_t proposed = clock_now();
-    int64_t instant = common_time(&engine->clock, proposed) + engine->lead_ns + least_lead_ns;
-    MPI_Allreduce(MPI_IN_PLACE, &instant, 1, MPI_INT64_T, MPI_MAX, engine->job->control);
-    engine->lead_ns = MIN_OF(2 * (clock_now() - proposed), most_lead_ns);
-    for (int64_t left; (left = instant - common_time(&engine->clock, clock_now())) > 0;)
+    int64_t instant =
+        common_time(&batcher->launch->clock, proposed) + batcher->lead_ns + least_lead_ns;
+    MPI_Allreduce(MPI_IN_PLACE, &instant, 1, MPI_INT64_T, MPI_MAX, batcher->launch->job->control);
+    batcher->lead_ns = MIN_OF(2 * (clock_now() - proposed), most_lead_ns);
+    for (int64_t left; (left = instant - common_time(&batcher->launch->clock, clock_now())) > 0;)
         if (left > least_lead_ns / 2)
             sched_yield();
 }
@@ -87,172 +52,124 @@ static void wait_for_common_instant(Engine *engine)
 /* The barrier's messages cross, which leaves the leader's unacknowledged. With that outstanding TCP
  * would resend a lost packet within milliseconds, and the first trial would be spared the stall
  * that all later ones suffer. A word from the follower settles the connection. */
-static void hear_from_follower(const Engine *engine)
+static void hear_from_follower(const Batcher *batcher)
 {
-    const Plan *plan = &engine->plan;
+    const Plan *plan = batcher->exchange->plan;
     if (plan->role == ROLE_EQUAL || plan->operations.count == 0)
         return;
     int peer = plan->operations.items->peer;
     if (plan->role == ROLE_FOLLOWS)
-        MPI_Send(NULL, 0, MPI_BYTE, peer, 0, engine->job->control);
+        MPI_Send(NULL, 0, MPI_BYTE, peer, 0, batcher->launch->job->control);
     else
-        MPI_Recv(NULL, 0, MPI_BYTE, peer, 0, engine->job->control, MPI_STATUS_IGNORE);
+        MPI_Recv(NULL, 0, MPI_BYTE, peer, 0, batcher->launch->job->control, MPI_STATUS_IGNORE);
 }
 
-static void start_together(Engine *engine)
+static void start_together(Batcher *batcher)
 {
-    state_set(engine->state->phase, PHASE_BARRIER);
-    barrier(engine);
-    if (engine->pattern->start == START_ALIGNED)
-        wait_for_common_instant(engine);
-    else if (engine->pattern->start == START_BACK_TO_BACK)
-        hear_from_follower(engine);
-    state_set(engine->state->phase, PHASE_TRIAL);
+    state_set(batcher->launch->state->phase, PHASE_BARRIER);
+    barrier(batcher);
+    if (batcher->spec->pattern.start == START_ALIGNED)
+        wait_for_common_instant(batcher);
+    else if (batcher->spec->pattern.start == START_BACK_TO_BACK)
+        hear_from_follower(batcher);
+    state_set(batcher->launch->state->phase, PHASE_TRIAL);
 }
 
-static void run_apart(Loop *loop, TrialSpan *spans, int trials)
+static void abort_unless(const Batcher *batcher, bool ok)
 {
-    for (int trial = 0; trial < trials; trial++) {
-        if (trial > 0)
-            start_together(loop->engine);
-        int64_t start = clock_now(), end = run_trial(loop, start);
-        spans[trial] = (TrialSpan){start, end};
-        end_cycle(loop, end);
+    if (!ok)
+        job_abort(batcher->launch->job, &batcher->exchange->transport->error);
+}
+
+/* A slow cycle gets a reading of the counters to itself. A cycle includes the barrier, where the
+ * ranks that did not suffer a stall wait it out: they hold the evidence as often as the one that
+ * did. */
+static void run_apart(Batcher *batcher, Loop *loop, int trials, int64_t start_ns,
+                      int64_t slow_cycle_ns)
+{
+    for (TrialSpan *span = batcher->spans;; span++) {
+        abort_unless(batcher, loop_back_to_back(loop, span, 1));
+        if (span == batcher->spans + trials - 1)
+            return;
+        if (span->end_ns - start_ns > slow_cycle_ns)
+            sampler_sample(&batcher->launch->sampler, SAMPLE_NEW_SOCKETS);
+        start_ns = span->end_ns;
+        start_together(batcher);
     }
 }
 
-/* One trial's end is the next one's start, so no delay can hide between them. */
-static void run_back_to_back(Loop *loop, TrialSpan *spans, int trials)
+/* Counters wait for the end of the batch. Even a rank that stopped its own clock to read them would
+ * hold up its peers' next trial. */
+static void run_back_to_back(Batcher *batcher, Loop *loop, int trials, const Pace *pace)
 {
-    int64_t start = clock_now();
-    for (int trial = 0; trial < trials; trial++) {
-        int64_t end = run_trial(loop, start);
-        spans[trial] = (TrialSpan){start, end};
-        end_cycle(loop, end);
-        start = end;
-    }
+    const Run *run = batcher->run;
+    abort_unless(batcher, run->work.round_trip ? loop_ping_pong(loop, batcher->spans, trials,
+                                                                pace->cycle_ns, run->clock.cost_ns)
+                                               : loop_back_to_back(loop, batcher->spans, trials));
 }
 
-/* Receive, send, read the clock. Returns the time of the last read. */
-static int64_t run_answers(Loop *loop, const Step *in, const Step *out, TrialSpan *spans,
-                           int trials, int64_t start)
+void batcher_run_once(Batcher *batcher)
 {
-    Transport *transport = loop->transport;
-    const Step both[] = {*in, *out};
-    bool direct = transport->answer && in->count == 1 && !out->in_flight;
-    for (int trial = 0; trial < trials; trial++) {
-        if (direct)
-            transport->answer(transport, in->transfers, out->transfers);
-        else
-            run_steps(loop, both, 2);
-        int64_t end = clock_now();
-        spans[trial] = (TrialSpan){start, end};
-        end_cycle(loop, end);
-        start = end;
-    }
-    return start;
+    Loop loop = {batcher->exchange, batcher->launch->state, NULL};
+    abort_unless(batcher, loop_back_to_back(&loop, batcher->spans, 1));
+    barrier(batcher);
 }
 
-/* A read of the clock is a twentieth of a round trip through shared memory, unless it is taken
- * while the ping is on its way. So the leader's loop is turned by half a trial, and is the same as
- * the follower's. Its first send and last receive, which are left over, make up the last trial. */
-static void lead_ping_pong(Loop *loop, TrialSpan *spans, int trials)
+static int64_t slowest_cycle_ns(const TrialSpan *spans, int trials, int64_t start_ns)
 {
-    const Step *ping = &loop->steps[0], *pong = &loop->steps[1];
-    int64_t before = clock_now();
-    run_steps(loop, ping, 1);
-    int64_t start = clock_now(), first_send_ns = start - before;
-    start = run_answers(loop, pong, ping, spans, trials - 1, start);
-    run_steps(loop, pong, 1);
-    int64_t end = clock_now();
-    spans[trials - 1] = (TrialSpan){start - first_send_ns, end};
-    end_cycle(loop, end);
-}
-
-static Loop create_loop(Engine *engine, int traced_trials, int64_t expected_cycle_ns)
-{
-    const Exchange *exchange = &engine->exchange;
-    size_t stamps = (size_t)traced_trials * exchange->transfers.count;
-    if (traced_trials) { /* written now, so that no trial waits for their pages or cache lines */
-        array_reserve(engine->tracer.stamps, stamps);
-        memset(engine->tracer.stamps.items, 0, stamps * sizeof(Stamp));
-    }
-    return (Loop){
-        .engine = engine,
-        .transport = exchange->transport,
-        .steps = exchange->steps.items,
-        .step_count = (int)exchange->steps.count,
-        .plain = !exchange->staged && !traced_trials,
-        .stamps = traced_trials ? engine->tracer.stamps.items : NULL,
-        .slow_cycle_ns = MAX_OF(engine_slow_cycle_ns(engine), 2 * expected_cycle_ns),
-    };
-}
-
-void batch_run_once(Engine *engine)
-{
-    Loop loop = create_loop(engine, 0, 0);
-    run_trial(&loop, 0);
-    barrier(engine);
-}
-
-static void run_trials(Loop *loop, int trials)
-{
-    Engine *engine = loop->engine;
-    if (engine->pattern->start != START_BACK_TO_BACK)
-        run_apart(loop, engine->spans, trials);
-    else if (!engine->work.round_trip || !loop->plain || loop->step_count == 0)
-        run_back_to_back(loop, engine->spans, trials);
-    else if (engine->plan.role == ROLE_LEADS)
-        lead_ping_pong(loop, engine->spans, trials);
-    else
-        run_answers(loop, &loop->steps[0], &loop->steps[1], engine->spans, trials, clock_now());
+    int64_t slowest_ns = 0;
+    for (int trial = 0; trial < trials; start_ns = spans[trial++].end_ns)
+        slowest_ns = MAX_OF(slowest_ns, spans[trial].end_ns - start_ns);
+    return slowest_ns;
 }
 
 /* Also a barrier: no rank checks payloads or reads counters while another is still being timed. */
-static BatchEnd close_batch(Engine *engine, const Loop *loop, int64_t start_ns, bool dozes)
+static void agree_on_end(Batcher *batcher, BatchEnd *end, bool dozes)
 {
-    Transport *transport = engine->exchange.transport;
-    bool exact_clock = engine->config->per_message || engine->pattern->start == START_ALIGNED;
-    BatchEnd outcome = {
-        .elapsed_ns = loop->last_end_ns - start_ns,
-        .slowest_cycle_ns = loop->slowest_cycle_ns,
-        .negative_closing_ns = -engine->closing_ns,
-        .failed = engine->failed,
-        .save_due = collect_is_due(engine),
-        .clock_stale = clock_sync_is_stale(&engine->clock, exact_clock ? SECOND : 30 * SECOND),
-    };
-    state_enter(engine->state, PHASE_BATCH_END);
+    Launch *launch = batcher->launch;
+    Transport *transport = batcher->exchange->transport;
+    bool exact_clock = batcher->spec->per_message || batcher->spec->pattern.start == START_ALIGNED;
+    end->negative_closing_ns = -batcher->closing_ns;
+    end->clock_stale = clock_sync_is_stale(&launch->clock, exact_clock ? SECOND : 30 * SECOND);
+    state_enter(launch->state, PHASE_BATCH_END);
     if (dozes)
-        barrier_dozing(engine->job);
-    else if (engine->work.by_pair || transport->progress)
-        barrier_while(engine->job->control, progress_transport, transport);
+        barrier_dozing(launch->job);
+    else if (batcher->run->work.by_pair || transport->progress)
+        barrier_while(launch->job->control, progress_transport, transport);
     int64_t closing = clock_now();
-    MPI_Allreduce(MPI_IN_PLACE, &outcome, sizeof outcome / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
-                  engine->job->control);
-    engine->closing_ns = clock_now() - closing;
-    return outcome;
+    MPI_Allreduce(MPI_IN_PLACE, end, sizeof *end / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
+                  launch->job->control);
+    batcher->closing_ns = clock_now() - closing;
 }
 
-BatchEnd batch_run(Engine *engine, const Batch *batch, int64_t expected_cycle_ns)
+void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *stamps,
+                 BatchEnd *end)
 {
-    Loop loop = create_loop(engine, engine_traces(engine) ? batch->trials : 0, expected_cycle_ns);
-    RankState *state = engine->state;
-    loop.final_progress = state_get(state->progress) + batch->trials;
+    RankState *state = batcher->launch->state;
+    Sampler *sampler = &batcher->launch->sampler;
+    Loop loop = {batcher->exchange, state, stamps};
+    /* Long enough to be on the way to a stall. */
+    int64_t floor_ns = batcher->run->stall_rule.floor_ns;
+    int64_t slow_cycle_ns = MAX_OF(MAX_OF(floor_ns / 2, MILLISECOND), 2 * pace->fastest_cycle_ns);
     state_set(state->trial_offset, batch->first_trial - state_get(state->progress));
 
-    if (engine->sampler_is_stale || clock_now() - engine->sampler.read_ns > loop.slow_cycle_ns)
-        sampler_skip(&engine->sampler);
-    int64_t start = loop.last_end_ns = clock_now();
-    start_together(engine);
-    run_trials(&loop, batch->trials);
+    /* Sleeping and control traffic are no evidence about trials. */
+    if (batcher->was_diverted || clock_now() - sampler->read_ns > slow_cycle_ns)
+        sampler_skip(sampler);
+    int64_t start_ns = clock_now();
+    start_together(batcher);
+    if (batcher->spec->pattern.start == START_BACK_TO_BACK)
+        run_back_to_back(batcher, &loop, batch->trials, pace);
+    else
+        run_apart(batcher, &loop, batch->trials, start_ns, slow_cycle_ns);
 
-    bool dozes = engine->work.by_pair && loop.step_count == 0;
-    BatchEnd outcome = close_batch(engine, &loop, start, dozes);
-    bool quiet = outcome.slowest_cycle_ns < engine->config->stall_floor_ns;
-    bool may_have_connected = engine->plan_is_new || loop.slowest_cycle_ns > loop.slow_cycle_ns;
-    sampler_sample(&engine->sampler, (quiet ? SAMPLE_QUIET : 0) |
-                                         (may_have_connected ? SAMPLE_NEW_SOCKETS : 0) |
-                                         (dozes ? SAMPLE_DOZED : 0));
-    engine->plan_is_new = false;
-    return outcome;
+    end->elapsed_ns = batcher->spans[batch->trials - 1].end_ns - start_ns;
+    end->slowest_cycle_ns = slowest_cycle_ns(batcher->spans, batch->trials, start_ns);
+    bool may_have_connected = batcher->plan_is_new || end->slowest_cycle_ns > slow_cycle_ns;
+    bool dozes = batcher->run->work.by_pair && batcher->exchange->steps.count == 0;
+    agree_on_end(batcher, end, dozes);
+    sampler_sample(sampler, (end->slowest_cycle_ns < floor_ns ? SAMPLE_QUIET : 0) |
+                                (may_have_connected ? SAMPLE_NEW_SOCKETS : 0) |
+                                (dozes ? SAMPLE_DOZED : 0));
+    batcher->plan_is_new = batcher->was_diverted = false;
 }

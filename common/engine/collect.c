@@ -1,129 +1,113 @@
-/* Brings trials and counters to rank 0 and onto the disk. Only each trial's slowest rank arrives,
- * so the work there does not grow with the number of ranks. */
-#include "base/clock.h"
-#include "engine/internal.h"
+#include "engine/collect.h"
 
-static void keep_slowest(void *in, void *in_out, int *count, MPI_Datatype *type)
+#include <string.h>
+
+#include "base/clock.h"
+#include "launch/funnel.h"
+
+static void merge_tallies(void *in, void *in_out, int *count, MPI_Datatype *type)
 {
     (void)type;
-    const Slowest *other = in;
-    for (Slowest *own = in_out, *end = own + *count; own < end; own++, other++) {
-        bool slower = other->time_ns > own->time_ns ||
-                      (other->time_ns == own->time_ns && other->rank < own->rank);
-        Slowest both = slower ? *other : *own;
-        both.total_ns = own->total_ns + other->total_ns;
-        both.timers = own->timers + other->timers;
-        both.fastest_ns = MIN_OF(own->fastest_ns, other->fastest_ns);
-        *own = both;
+    const Tally *other = in;
+    for (Tally *own = in_out, *end = own + *count; own < end; own++, other++)
+        *own = tally_merge(*own, *other);
+}
+
+Collector collector_create(Launch *launch, const Spec *spec)
+{
+    Collector collector = {.launch = launch, .spec = spec};
+    MPI_Type_contiguous(sizeof(Tally) / sizeof(int64_t), MPI_INT64_T, &collector.tally_type);
+    MPI_Type_commit(&collector.tally_type);
+    MPI_Op_create(merge_tallies, true, &collector.merge);
+    return collector;
+}
+
+void collector_free(Collector *collector)
+{
+    run_writer_close(&collector->writer);
+    MPI_Type_free(&collector->tally_type);
+    MPI_Op_free(&collector->merge);
+    array_free(collector->numbers);
+    array_free(collector->batches);
+    array_free(collector->tallies);
+    array_free(collector->rows);
+}
+
+int collector_number_trials(Collector *collector, int64_t bytes, int count)
+{
+    size_t low = 0, high = collector->numbers.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (collector->numbers.items[middle].bytes < bytes)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    if (low == collector->numbers.count || collector->numbers.items[low].bytes != bytes) {
+        array_push(collector->numbers, (TrialNumbers){0});
+        TrialNumbers *place = &collector->numbers.items[low];
+        memmove(place + 1, place, (collector->numbers.count - 1 - low) * sizeof *place);
+        *place = (TrialNumbers){bytes, 0};
+    }
+    return (collector->numbers.items[low].next_trial += count) - count;
 }
 
-void collect_open(Engine *engine)
+static bool runs_back_to_back(const Collector *collector)
 {
-    Pending *pending = &engine->pending;
-    MPI_Type_contiguous(sizeof(Slowest) / sizeof(int64_t), MPI_INT64_T, &pending->type);
-    MPI_Type_commit(&pending->type);
-    MPI_Op_create(keep_slowest, true, &pending->keep_slowest);
+    return collector->spec->pattern.start == START_BACK_TO_BACK;
 }
 
-void collect_close(Engine *engine)
+static void make_rows(Collector *collector, const Batch *batch, const Tally *tallies)
 {
-    Pending *pending = &engine->pending;
-    MPI_Type_free(&pending->type);
-    MPI_Op_free(&pending->keep_slowest);
-    array_free(pending->batches);
-    array_free(pending->trials);
-    array_free(pending->pair_trials);
-    array_free(pending->rows);
+    for (int i = 0; i < batch->trials; i++)
+        array_push(collector->rows, tally_to_trial(batch, tallies, i, runs_back_to_back(collector),
+                                                   collector->spec->benchmark->round_trip));
 }
 
-static Trial to_trial(const Engine *engine, const Batch *batch, int index, const Slowest *slowest)
+void collector_add(Collector *collector, const Batch *batch, const TrialSpan *spans)
 {
-    int halves = engine->work.round_trip ? 2 : 1;
-    return (Trial){
-        .bytes = batch->bytes,
-        .time_ns = slowest->time_ns / halves,
-        .mean_ns = slowest->total_ns / MAX_OF(slowest->timers, 1) / halves,
-        .start_ns = slowest->start_ns,
-        .end_ns = slowest->start_ns + slowest->time_ns,
-        .trial = batch->first_trial + index,
-        .slowest_rank = (int)slowest->rank,
-        .pass = batch->pass,
-        .root = batch->root,
-        .pair = engine->work.by_pair ? engine->plan.pair : NO_PAIR,
-        .experiment = batch->experiment,
-        .warmup = batch->warmup,
-    };
-}
-
-void collect_batch(Engine *engine, const Batch *batch)
-{
-    Pending *pending = &engine->pending;
-    bool times = plan_is_timed(&engine->plan);
+    const Launch *launch = collector->launch;
     for (int i = 0; i < batch->trials; i++) {
-        const TrialSpan *span = &engine->spans[i];
-        int64_t time_ns = span->end_ns - span->start_ns;
-        Slowest own = {
-            time_ns, common_time(&engine->clock, span->start_ns), engine->job->rank, time_ns, 1,
-            time_ns};
-        if (!engine->work.by_pair)
-            array_push(pending->trials,
-                       times ? own : (Slowest){.time_ns = -1, .fastest_ns = INT64_MAX});
-        else if (times)
-            array_push(pending->pair_trials, to_trial(engine, batch, i, &own));
+        Tally own =
+            spans ? tally_own(spans, i, launch->job->rank, runs_back_to_back(collector)) : NO_TALLY;
+        own.end_ns = common_time(&launch->clock, own.end_ns);
+        array_push(collector->tallies, own);
     }
-    if (!engine->work.by_pair)
-        array_push(pending->batches, *batch);
+    if (!collector->spec->benchmark->by_pair) {
+        array_push(collector->batches, *batch);
+        return;
+    }
+    if (spans)
+        make_rows(collector, batch, collector->tallies.items);
+    collector->tallies.count = 0;
 }
 
 /* As often as is cheap, and at least every second, since a killed job loses what is pending. */
-bool collect_is_due(const Engine *engine)
+bool collector_is_due(const Collector *collector)
 {
-    const Pending *pending = &engine->pending;
-    return pending->saving_ns < MILLISECOND || pending->trials.count >= MAX_BATCH_TRIALS ||
-           clock_now() - pending->saved_ns > MIN_OF(20 * pending->saving_ns, SECOND);
+    return collector->saving_ns < MILLISECOND || collector->tallies.count >= MAX_BATCH_TRIALS ||
+           clock_now() - collector->saved_ns > MIN_OF(20 * collector->saving_ns, SECOND);
 }
 
-/* Back to back, ranks are out of step, and one delay holds each up in a different trial. It belongs
- * to the first; `counted` is the latest long stretch that a trial has been charged with. */
-static void count_delay_once(Slowest *trial, TrialSpan *counted, int64_t least_ns)
+static void gather_tallies(Collector *collector)
 {
-    int64_t end_ns = trial->start_ns + trial->time_ns;
-    int64_t shared_ns =
-        MIN_OF(end_ns, counted->end_ns) - MAX_OF(trial->start_ns, counted->start_ns);
-    if (shared_ns > least_ns) {
-        trial->time_ns = MAX_OF(trial->time_ns - shared_ns, trial->fastest_ns);
-        trial->start_ns = end_ns - trial->time_ns;
-        counted->end_ns = MAX_OF(counted->end_ns, end_ns);
-    } else if (trial->time_ns > least_ns) {
-        *counted = (TrialSpan){trial->start_ns, end_ns};
+    const Job *job = collector->launch->job;
+    Tally *tallies = collector->tallies.items;
+    MPI_Reduce(job->rank == 0 ? MPI_IN_PLACE : tallies, job->rank == 0 ? tallies : NULL,
+               (int)collector->tallies.count, collector->tally_type, collector->merge, 0,
+               job->control);
+    for (size_t i = 0; job->rank == 0 && i < collector->batches.count; i++) {
+        make_rows(collector, &collector->batches.items[i], tallies);
+        tallies += collector->batches.items[i].trials;
     }
+    collector->batches.count = collector->tallies.count = 0;
 }
 
-static void save_trials(Engine *engine)
+static void take_pair_rows(void *records, size_t count, void *context)
 {
-    Pending *pending = &engine->pending;
-    bool root = engine->job->rank == 0;
-    MPI_Reduce(root ? MPI_IN_PLACE : pending->trials.items, root ? pending->trials.items : NULL,
-               (int)pending->trials.count, pending->type, pending->keep_slowest, 0,
-               engine->job->control);
-    Slowest *slowest = pending->trials.items;
-    TrialSpan counted = {0};
-    array_each (const Batch, batch, pending->batches) {
-        for (int i = 0; root && i < batch->trials; i++, slowest++) {
-            if (engine->pattern->start == START_BACK_TO_BACK && slowest->timers > 1)
-                count_delay_once(slowest, &counted, engine_slow_cycle_ns(engine));
-            array_push(pending->rows, to_trial(engine, batch, i, slowest));
-        }
-    }
-    pending->batches.count = pending->trials.count = 0;
-}
-
-static void take_pair_trials(void *records, size_t count, void *context)
-{
-    Pending *pending = context;
+    Collector *collector = context;
     for (size_t i = 0; i < count; i++)
-        array_push(pending->rows, ((const Trial *)records)[i]);
+        array_push(collector->rows, ((const Trial *)records)[i]);
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -131,13 +115,14 @@ static int compare_starts(const void *a, const void *b)
     return ORDER_OF(((const Trial *)a)->start_ns, ((const Trial *)b)->start_ns);
 }
 
-static void save_pair_trials(Engine *engine)
+static void gather_pair_rows(Collector *collector)
 {
-    Pending *pending = &engine->pending;
-    job_funnel(engine->job, pending->pair_trials.items, pending->pair_trials.count, sizeof(Trial),
-               take_pair_trials, pending);
-    array_sort(pending->rows, compare_starts);
-    pending->pair_trials.count = 0;
+    Trial *own = collector->rows.items;
+    size_t count = collector->rows.count;
+    memset(&collector->rows, 0, sizeof collector->rows);
+    job_funnel(collector->launch->job, own, count, sizeof *own, take_pair_rows, collector);
+    array_sort(collector->rows, compare_starts);
+    free(own);
 }
 
 static void take_intervals(void *records, size_t count, void *writer)
@@ -145,38 +130,38 @@ static void take_intervals(void *records, size_t count, void *writer)
     run_writer_add_intervals(writer, records, count);
 }
 
-static void save_intervals(Engine *engine)
+static void save_intervals(Collector *collector)
 {
-    Sampler *sampler = &engine->sampler;
+    Launch *launch = collector->launch;
+    Sampler *sampler = &launch->sampler;
     array_each (CounterInterval, interval, sampler->intervals) {
         int64_t length_ns = interval->end_ns - interval->start_ns;
-        interval->start_ns = common_time(&engine->clock, interval->start_ns);
+        interval->start_ns = common_time(&launch->clock, interval->start_ns);
         interval->end_ns = interval->start_ns + length_ns;
     }
-    job_funnel(engine->job, sampler->intervals.items, sampler->intervals.count,
-               sizeof(CounterInterval), take_intervals, &engine->writer);
+    job_funnel(launch->job, sampler->intervals.items, sampler->intervals.count,
+               sizeof(CounterInterval), take_intervals, &collector->writer);
     sampler->intervals.count = 0;
 }
 
-void collect_save(Engine *engine)
+bool collector_save(Collector *collector, Error *error)
 {
+    const Job *job = collector->launch->job;
     int64_t start = clock_now();
-    state_enter(engine->state, PHASE_SAVING);
-    if (engine->work.by_pair)
-        save_pair_trials(engine);
-    else if (engine->pending.trials.count > 0)
-        save_trials(engine);
-    save_intervals(engine);
+    state_enter(collector->launch->state, PHASE_SAVING);
+    if (collector->spec->benchmark->by_pair)
+        gather_pair_rows(collector);
+    else if (collector->tallies.count > 0)
+        gather_tallies(collector);
+    save_intervals(collector);
 
-    Error error;
-    if (engine->job->rank == 0) {
-        run_writer_add_trials(&engine->writer, engine->pending.rows.items,
-                              engine->pending.rows.count);
-        engine->pending.rows.count = 0;
-        engine_note(engine, run_writer_flush(&engine->writer, &error), &error);
-    }
+    if (job->rank == 0)
+        run_writer_add_trials(&collector->writer, collector->rows.items, collector->rows.count);
+    collector->rows.count = 0;
+    bool ok = job->rank > 0 || run_writer_flush(&collector->writer, error);
     /* No rank starts to wait for a trial while rank 0 is still writing. */
-    MPI_Barrier(engine->job->control);
-    engine->pending.saved_ns = clock_now();
-    engine->pending.saving_ns = engine->pending.saved_ns - start;
+    MPI_Barrier(job->control);
+    collector->saved_ns = clock_now();
+    collector->saving_ns = collector->saved_ns - start;
+    return ok;
 }

@@ -63,7 +63,7 @@ static const Buffer *wire_receive(const Exchange *exchange)
 
 static size_t result_bytes(const Exchange *exchange, const Transfer *transfer)
 {
-    int parts = transfer->kind == OP_ALL_GATHER ? exchange->transport->setup.ranks : 1;
+    int parts = traits_of(transfer->kind).gathers ? exchange->transport->setup.ranks : 1;
     return transfer->bytes * (size_t)parts;
 }
 
@@ -79,7 +79,7 @@ static Transfer to_transfer(Exchange *exchange, const Operation *operation)
         transfer.buffer = &exchange->answer;
         return transfer;
     }
-    if (operation->kind == OP_SEND) {
+    if (!traits_of(operation->kind).receives) {
         transfer.buffer = wire_send(exchange)->memory + (size_t)operation->slice * transfer.bytes;
         return transfer;
     }
@@ -103,11 +103,12 @@ static void group_into_steps(Exchange *exchange, int in_flight)
                 exchange->steps,
                 (Step){.transfers = transfer,
                        .blocking = exchange->plan->steps.items[operations[i].step] == BLOCKING,
+                       .synchronous = in_flight > 0,
                        .one_peer = true,
                        .in_flight = in_flight});
         Step *step = &array_last(exchange->steps);
         step->one_peer &= transfer->peer == step->transfers->peer;
-        step->receives += transfer->kind == OP_RECEIVE;
+        step->receives += !traits_of(transfer->kind).sends;
         step->count++;
     }
 }
@@ -123,7 +124,7 @@ bool exchange_prepare(Exchange *exchange, const Plan *plan, int64_t message_byte
         array_push(exchange->transfers, to_transfer(exchange, operation));
     group_into_steps(exchange, in_flight);
     if (!transport->prepare ||
-        transport->prepare(transport, exchange->transfers.items, exchange->transfers.count))
+        transport->prepare(transport, exchange->steps.items, exchange->steps.count))
         return true;
     *error = transport->error;
     return false;
@@ -131,7 +132,7 @@ bool exchange_prepare(Exchange *exchange, const Plan *plan, int64_t message_byte
 
 static bool brings_payload(const Transfer *transfer)
 {
-    return transfer->kind != OP_SEND && transfer->tag == 0;
+    return traits_of(transfer->kind).receives && transfer->tag == 0;
 }
 
 static bool verify_part(const Exchange *exchange, Expectation expected, Error *error)
@@ -152,12 +153,12 @@ static bool verify_transfer(const Exchange *exchange, size_t index, bool mixed, 
     Expectation expected = {
         .offset = (size_t)(transfer->buffer - wire_receive(exchange)->memory),
         .bytes = transfer->bytes,
-        .source = mixed                             ? PAYLOAD_ANY
-                  : transfer->kind == OP_ALL_REDUCE ? PAYLOAD_SUM
-                                                    : transfer->peer,
+        .source = mixed                            ? PAYLOAD_ANY
+                  : traits_of(transfer->kind).sums ? PAYLOAD_SUM
+                                                   : transfer->peer,
         .source_offset = (size_t)exchange->plan->operations.items[index].slice * transfer->bytes,
     };
-    if (transfer->kind != OP_ALL_GATHER)
+    if (!traits_of(transfer->kind).gathers)
         return verify_part(exchange, expected, error);
     for (expected.source = 0; expected.source < exchange->transport->setup.ranks;
          expected.source++) {
@@ -198,10 +199,11 @@ bool exchange_verify(const Exchange *exchange, Error *error)
 static bool stage_out(const Exchange *exchange, const Step *step)
 {
     for (const Transfer *it = step->transfers; it < step->transfers + step->count; it++) {
-        if (it->kind == OP_RECEIVE || it->tag != 0)
+        if (!traits_of(it->kind).sends || it->tag != 0)
             continue;
-        size_t offset =
-            it->kind == OP_SEND ? (size_t)(it->buffer - exchange->send_mirror.memory) : 0;
+        size_t offset = traits_of(it->kind).collective
+                            ? 0
+                            : (size_t)(it->buffer - exchange->send_mirror.memory);
         gpu_start_copy(exchange->send_mirror.memory + offset, exchange->send.memory + offset,
                        it->bytes);
     }

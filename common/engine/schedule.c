@@ -1,203 +1,130 @@
-/* Runs a series: passes over the sizes, a visit to each size and round in a pass, and batches
- * within a visit. Every rank takes the same decisions, from the outcomes that end the batches. */
-#include <math.h>
-#include <string.h>
-
+/* Runs a series: its passes, the visits of each pass, and the batches of each visit. Every rank
+ * takes the same decisions, from what they agree on at the end of each batch. */
 #include "base/clock.h"
 #include "base/random.h"
-#include "engine/internal.h"
+#include "engine/inside.h"
 
-enum { DEFAULT_PASSES = 3, MOST_DEFAULT_WARMUPS = 100, FEWEST_TRIALS_A_VISIT = 2 };
+enum { DEFAULT_PASSES = 3, MOST_DEFAULT_TRIALS = 10000, MOST_DEFAULT_TRACED_TRIALS = 1000 };
 
-/* Long enough that the gaps between batches hide few stalls; short enough to save often. */
-#define SHORTEST_BATCH_NS (20 * MILLISECOND)
-#define LONGEST_BATCH_NS (500 * MILLISECOND)
-#define WARMUP_NS (2 * MILLISECOND)
-#define MOST_STAMPS_A_BATCH 65536
+/* So many stamps stay within a core's cache. */
+enum { MOST_STAMPS_A_BATCH = 65536 };
 
 typedef struct {
     int64_t bytes;
-    int64_t cycle_ns, fastest_cycle_ns; /* means over a batch; 0 until one has run */
-    int64_t fastest_trial_ns;           /* for the tracer */
-    int longest_batch;
+    Pace pace;
+    int64_t fastest_trial_ns; /* for the tracer */
 } SizeState;
 
-/* A visit ends after `most` trials, or once it has had `fewest` and used up its time. */
 typedef struct {
-    int fewest, most;
-    int64_t time_ns;
-} Quota;
-
-typedef struct {
-    Engine *engine;
+    Measurement *measurement;
     const Series *series;
-    int experiment, passes, rounds;
-    int most_trials;      /* for each size */
-    int64_t size_time_ns; /* likewise, or 0 */
+    Allowance allowance;
+    int experiment;
+    bool traces;
     double visits, visits_begun;
     int64_t start_ns;
+    int64_t closing_ns; /* what ending the last batch took, at best */
     bool poisoned;
+    bool failed; /* on this rank; the next batch's end tells the others */
+    Error error; /* the first */
 } Schedule;
 
-static int take_trial_numbers(Engine *engine, int64_t bytes, int count)
+static void note(Schedule *schedule, bool ok, const Error *error)
 {
-    size_t low = 0, high = engine->trial_counters.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (engine->trial_counters.items[middle].bytes < bytes)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == engine->trial_counters.count || engine->trial_counters.items[low].bytes != bytes) {
-        array_push(engine->trial_counters, (TrialCounter){0});
-        TrialCounter *place = &engine->trial_counters.items[low];
-        memmove(place + 1, place, (engine->trial_counters.count - 1 - low) * sizeof *place);
-        *place = (TrialCounter){bytes, 0};
-    }
-    return (engine->trial_counters.items[low].next_trial += count) - count;
+    if (!ok && !schedule->failed)
+        schedule->error = *error;
+    schedule->failed |= !ok;
 }
 
-/* Batches grow eightfold at most, so a size that turns out slow does not go long without a save. */
-static int batch_length(const Schedule *schedule, const SizeState *size, const Quota *left,
-                        int64_t closing_ns)
+static void save(Schedule *schedule)
 {
-    const Engine *engine = schedule->engine;
-    if (size->cycle_ns == 0 || engine->config->check == CHECK_EVERY)
-        return 1;
-    int64_t target_ns = MIN_OF(MAX_OF(16 * closing_ns, SHORTEST_BATCH_NS), LONGEST_BATCH_NS);
-    int64_t length = MIN_OF(target_ns / size->cycle_ns, 8 * (int64_t)size->longest_batch);
-    length = MIN_OF(length, MAX_OF(left->time_ns / size->cycle_ns + 1, left->fewest));
-    if (engine_traces(engine))
-        length = MIN_OF(length, MOST_STAMPS_A_BATCH / engine->most_transfers);
-    return (int)MAX_OF(MIN_OF(length, MIN_OF(left->most, MAX_BATCH_TRIALS)), 1);
+    Error error;
+    note(schedule, collector_save(&schedule->measurement->collector, &error), &error);
 }
 
 static void check_payloads(Schedule *schedule, bool poison)
 {
-    Engine *engine = schedule->engine;
+    Measurement *measurement = schedule->measurement;
     Error error;
-    if (engine->config->check == CHECK_OFF || schedule->poisoned == poison)
+    if (measurement->spec->check == CHECK_OFF || schedule->poisoned == poison)
         return;
-    state_enter(engine->state, PHASE_CHECKING);
-    engine_note(engine, (poison ? exchange_poison : exchange_verify)(&engine->exchange, &error),
-                &error);
+    state_enter(measurement->launch->state, PHASE_CHECKING);
+    note(schedule, (poison ? exchange_poison : exchange_verify)(&measurement->exchange, &error),
+         &error);
     schedule->poisoned = poison;
 }
 
+static int64_t longest_batch(const Schedule *schedule)
+{
+    const Measurement *measurement = schedule->measurement;
+    if (measurement->spec->check == CHECK_EVERY)
+        return 1;
+    int64_t traceable = MOST_STAMPS_A_BATCH / measurement->survey.most_transfers;
+    return schedule->traces ? MIN_OF(traceable, MAX_BATCH_TRIALS) : MAX_BATCH_TRIALS;
+}
+
 static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch,
-                         const BatchEnd *outcome, double visit_share)
+                         const BatchEnd *end, double visit_share)
 {
-    Engine *engine = schedule->engine;
+    Measurement *measurement = schedule->measurement;
+    Launch *launch = measurement->launch;
     double share_done = (schedule->visits_begun - 1 + visit_share) / schedule->visits;
-    engine->run->timing.trials_ns += outcome->elapsed_ns;
-    engine->agreed_closing_ns = -outcome->negative_closing_ns;
-    collect_batch(engine, batch);
-    if (engine_traces(engine))
-        trace_batch(engine, batch, share_done, &size->fastest_trial_ns);
-    if (outcome->save_due)
-        collect_save(engine);
-    if (outcome->clock_stale)
-        clock_sync_refresh(&engine->clock);
-    if (engine->job->rank == 0 && schedule->series->on_progress)
+    measurement->run->timing.trials_ns += end->elapsed_ns;
+    schedule->closing_ns = -end->negative_closing_ns;
+    collector_add(&measurement->collector, batch,
+                  plan_is_timed(&measurement->planner.plan) ? measurement->batcher.spans : NULL);
+    if (schedule->traces)
+        tracer_end_batch(&measurement->tracer, batch, share_done, &size->fastest_trial_ns);
+    if (end->save_due)
+        save(schedule);
+    if (end->clock_stale)
+        clock_sync_refresh(&launch->clock);
+    if (launch->job->rank == 0 && schedule->series->on_progress)
         schedule->series->on_progress(share_done, clock_now() - schedule->start_ns);
-    /* Sleeping and control traffic are no evidence about trials. */
-    engine->sampler_is_stale = outcome->save_due || outcome->clock_stale || engine_traces(engine);
-}
-
-static void learn_pace(SizeState *size, int trials, int64_t elapsed_ns)
-{
-    size->longest_batch = MAX_OF(size->longest_batch, trials);
-    size->cycle_ns = MAX_OF(elapsed_ns / trials, 1);
-    if (size->fastest_cycle_ns == 0 || size->cycle_ns < size->fastest_cycle_ns)
-        size->fastest_cycle_ns = size->cycle_ns;
-}
-
-/* Where the count is free, a trial of over a second needs no company in its visit. */
-static void spend(Quota *left, const SizeState *size, int trials, int64_t elapsed_ns)
-{
-    bool count_is_free = left->fewest < left->most;
-    left->fewest = count_is_free && size->fastest_cycle_ns > SECOND ? 0 : left->fewest - trials;
-    left->most -= trials;
-    left->time_ns -= elapsed_ns;
-}
-
-static bool is_spent(const Quota *left)
-{
-    return left->most <= 0 || (left->fewest <= 0 && left->time_ns <= 0);
-}
-
-static double share_spent(const Quota *left, const Quota *whole)
-{
-    double of_time = fmin(1 - (double)left->time_ns / (double)whole->time_ns, 0.99);
-    return is_spent(left) ? 1 : fmax(1 - (double)left->most / whole->most, of_time);
+    measurement->batcher.was_diverted = end->save_due || end->clock_stale || schedule->traces;
 }
 
 /* False if some rank has failed. */
 static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota quota)
 {
-    Engine *engine = schedule->engine;
-    for (Quota left = quota; !is_spent(&left);) {
-        batch.trials = batch_length(schedule, size, &left, engine->agreed_closing_ns);
-        batch.first_trial = take_trial_numbers(engine, size->bytes, batch.trials);
+    Measurement *measurement = schedule->measurement;
+    Collector *collector = &measurement->collector;
+    for (Quota left = quota; !quota_is_spent(&left);) {
+        batch.trials =
+            quota_next_batch(&left, &size->pace, schedule->closing_ns, longest_batch(schedule));
+        batch.first_trial = collector_number_trials(collector, size->bytes, batch.trials);
         check_payloads(schedule, true);
-        BatchEnd outcome = batch_run(engine, &batch, size->fastest_cycle_ns);
-        if (outcome.failed)
+        Stamp *stamps =
+            schedule->traces ? tracer_begin_batch(&measurement->tracer, batch.trials) : NULL;
+        BatchEnd end = {.failed = schedule->failed, .save_due = collector_is_due(collector)};
+        batcher_run(&measurement->batcher, &batch, &size->pace, stamps, &end);
+        if (end.failed)
             return false;
-        if (engine->config->check == CHECK_EVERY)
+        if (measurement->spec->check == CHECK_EVERY)
             check_payloads(schedule, false);
-        learn_pace(size, batch.trials, outcome.elapsed_ns);
-        spend(&left, size, batch.trials, outcome.elapsed_ns);
-        record_batch(schedule, size, &batch, &outcome,
-                     batch.warmup ? 0 : share_spent(&left, &quota));
+        quota_spend(&left, &size->pace, batch.trials, end.elapsed_ns);
+        record_batch(schedule, size, &batch, &end,
+                     batch.warmup ? 0 : quota_share_spent(&left, &quota));
     }
     return true;
 }
 
-/* How many of the trials numbered first to end - 1 fall to a round. Rotating roots take turns; a
- * pair matrix gives each round all of them. */
-static int trials_of_round(const Schedule *schedule, int64_t first, int64_t end, int round)
-{
-    int rounds = schedule->rounds;
-    if (schedule->engine->work.by_pair)
-        return (int)(end - first);
-    return (int)((end + rounds - 1 - round) / rounds - (first + rounds - 1 - round) / rounds);
-}
-
-static Quota warmup_quota(const Schedule *schedule, int pass, int round)
-{
-    if (schedule->series->warmup == AUTOMATIC)
-        return (Quota){1, pass == 0 ? MOST_DEFAULT_WARMUPS : 0, WARMUP_NS};
-    int trials = pass == 0 ? trials_of_round(schedule, 0, schedule->series->warmup, round) : 0;
-    return (Quota){trials, trials, INT64_MAX};
-}
-
-static Quota trial_quota(const Schedule *schedule, int pass, int round)
-{
-    int64_t total = schedule->most_trials;
-    int most = trials_of_round(schedule, total * pass / schedule->passes,
-                               total * (pass + 1) / schedule->passes, round);
-    if (schedule->size_time_ns == 0)
-        return (Quota){most, most, INT64_MAX};
-    return (Quota){FEWEST_TRIALS_A_VISIT, most,
-                   MAX_OF(schedule->size_time_ns / schedule->passes / schedule->rounds, 1)};
-}
-
 static bool visit(Schedule *schedule, SizeState *size, int pass, int round)
 {
-    Engine *engine = schedule->engine;
-    Quota warmups = warmup_quota(schedule, pass, round),
-          trials = trial_quota(schedule, pass, round);
+    Measurement *measurement = schedule->measurement;
+    Quota warmups = warmup_quota(&schedule->allowance, pass, round),
+          trials = trial_quota(&schedule->allowance, pass, round);
     Error error;
     schedule->visits_begun++;
     if (warmups.most + (int64_t)trials.most == 0)
         return true;
-    if (!engine_prepare(engine, round, size->bytes, &error))
-        job_abort(engine->job, &error);
+    if (!measurement_prepare(measurement, round, size->bytes, &error))
+        job_abort(measurement->launch->job, &error);
     Batch batch = {
         .bytes = size->bytes,
         .pass = schedule->series->first_pass + pass,
-        .root = engine->plan.root,
+        .root = measurement->planner.plan.root,
+        .pair = measurement->planner.plan.pair,
         .experiment = schedule->experiment,
         .warmup = true,
     };
@@ -214,20 +141,20 @@ static bool visit(Schedule *schedule, SizeState *size, int pass, int round)
 static void run_passes(Schedule *schedule)
 {
     const Series *series = schedule->series;
-    const EngineConfig *config = schedule->engine->config;
+    const Spec *spec = schedule->measurement->spec;
     SizeState *sizes = allocate(series->size_count, sizeof *sizes);
     int64_t *order = allocate(series->size_count, sizeof *order);
     for (size_t i = 0; i < series->size_count; i++) {
         sizes[i].bytes = series->sizes[i];
         order[i] = (int64_t)i;
     }
-    Random random = {(uint64_t)config->seed};
+    Random random = {(uint64_t)spec->seed};
     bool ok = true;
-    for (int pass = 0; ok && pass < schedule->passes; pass++) {
-        if (config->order == ORDER_SHUFFLED)
+    for (int pass = 0; ok && pass < schedule->allowance.passes; pass++) {
+        if (spec->order == ORDER_SHUFFLED)
             random_shuffle(&random, order, series->size_count);
         for (size_t i = 0; ok && i < series->size_count; i++)
-            for (int round = 0; ok && round < schedule->rounds; round++)
+            for (int round = 0; ok && round < schedule->allowance.rounds; round++)
                 ok = visit(schedule, &sizes[order[i]], pass, round);
     }
     free(sizes);
@@ -236,56 +163,69 @@ static void run_passes(Schedule *schedule)
 
 /* Without -t a sweep takes a few seconds. Windows get least of it, since their large sizes take
  * long enough at the fewest trials. */
-static void choose_counts(Schedule *schedule)
+static int64_t default_sweep_ns(const Spec *spec)
 {
-    const Engine *engine = schedule->engine;
+    if (spec->pattern.start != START_BACK_TO_BACK || spec->benchmark->by_pair)
+        return 3 * SECOND;
+    return spec->benchmark->round_trip ? 2 * SECOND : 400 * MILLISECOND;
+}
+
+static Allowance choose_allowance(const Schedule *schedule)
+{
+    const Spec *spec = schedule->measurement->spec;
     const Series *series = schedule->series;
-    schedule->most_trials = series->trials;
-    schedule->size_time_ns = series->time_limit_ns;
+    Allowance allowance = {
+        .trials = series->trials,
+        .warmup = series->warmup,
+        .time_ns = series->time_limit_ns,
+        .passes = series->passes,
+        .rounds = planner_rounds(&schedule->measurement->planner),
+        .by_pair = spec->benchmark->by_pair,
+    };
     if (series->trials == AUTOMATIC) {
-        bool quick = engine->pattern->start == START_BACK_TO_BACK && !engine->work.by_pair;
-        int64_t sweep_ns = !quick                    ? 3 * SECOND
-                           : engine->work.round_trip ? 2 * SECOND
-                                                     : 400 * MILLISECOND;
-        schedule->most_trials = MAX_OF(engine_traces(engine) ? 1000 : 10000, schedule->rounds);
-        schedule->size_time_ns = MAX_OF(sweep_ns / (int64_t)series->size_count, 1);
+        int most = schedule->traces ? MOST_DEFAULT_TRACED_TRIALS : MOST_DEFAULT_TRIALS;
+        allowance.trials = MAX_OF(most, allowance.rounds);
+        allowance.time_ns = MAX_OF(default_sweep_ns(spec) / (int64_t)series->size_count, 1);
     }
-    int usual_passes = engine->config->order == ORDER_ASCENDING ? 1 : DEFAULT_PASSES;
-    schedule->passes =
-        MIN_OF(series->passes == AUTOMATIC ? usual_passes : series->passes, schedule->most_trials);
-    schedule->visits = (double)series->size_count * schedule->passes * schedule->rounds;
+    if (series->passes == AUTOMATIC)
+        allowance.passes = spec->order == ORDER_ASCENDING ? 1 : DEFAULT_PASSES;
+    allowance.passes = MIN_OF(allowance.passes, allowance.trials);
+    return allowance;
 }
 
 static bool trace_fits_budget(const Schedule *schedule)
 {
-    const Engine *engine = schedule->engine;
-    const Series *series = schedule->series;
-    double warmups = series->warmup == AUTOMATIC ? MOST_DEFAULT_WARMUPS : series->warmup;
-    double repeats = engine->work.by_pair ? schedule->rounds : 1;
-    return (schedule->most_trials + warmups) * repeats * (double)series->size_count *
-               (double)engine->traced_messages <=
-           (double)engine->config->trace_budget;
+    const Measurement *measurement = schedule->measurement;
+    const Allowance *allowance = &schedule->allowance;
+    double warmups = allowance->warmup == AUTOMATIC ? MOST_DEFAULT_WARMUPS : allowance->warmup;
+    double repeats = allowance->by_pair ? allowance->rounds : 1;
+    return (allowance->trials + warmups) * repeats * (double)schedule->series->size_count *
+               (double)measurement->survey.messages <=
+           (double)measurement->spec->trace_budget;
 }
 
-bool engine_measure(Engine *engine, const Series *series, Error *error)
+bool measurement_run(Measurement *measurement, const Series *series, Error *error)
 {
-    engine_select(engine, series);
+    Run *run = measurement->run;
+    planner_select(&measurement->planner, series);
     Schedule schedule = {
-        .engine = engine,
+        .measurement = measurement,
         .series = series,
-        .experiment = series->experiment
-                          ? (int)texts_intern(&engine->run->experiments, series->experiment)
-                          : MAIN_EXPERIMENT,
-        .rounds = engine_rounds(engine),
+        .experiment = series->experiment ? (int)texts_intern(&run->experiments, series->experiment)
+                                         : MAIN_EXPERIMENT,
+        .traces = measurement->spec->per_message && !series->experiment,
         .start_ns = clock_now(),
     };
-    if (schedule.rounds == 0)
+    if (planner_rounds(&measurement->planner) == 0)
         return true;
-    choose_counts(&schedule);
-    engine->tracer.keep_all = trace_fits_budget(&schedule);
-    engine->sampler_is_stale = true;
+    schedule.allowance = choose_allowance(&schedule);
+    schedule.visits =
+        (double)series->size_count * schedule.allowance.passes * schedule.allowance.rounds;
+    measurement->tracer.keep_all = trace_fits_budget(&schedule);
+    measurement->batcher.was_diverted = true;
     run_passes(&schedule);
-    collect_save(engine);
-    engine->run->timing.measuring_ns += clock_now() - schedule.start_ns;
-    return engine_agree(engine, error);
+    save(&schedule);
+    run->timing.measuring_ns += clock_now() - schedule.start_ns;
+    *error = schedule.error;
+    return job_agree(measurement->launch->job, !schedule.failed, error);
 }

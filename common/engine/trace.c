@@ -1,6 +1,8 @@
-/* --per-message: chooses which trials of a batch to keep, brings each sender's times to the
- * receiver, and streams the finished rows to rank 0. */
-#include "engine/internal.h"
+#include "engine/trace.h"
+
+#include <string.h>
+
+#include "launch/funnel.h"
 
 /* The share of the budget that only stalls may use, so that they need not wait their turn. */
 #define STALL_RESERVE 0.25
@@ -17,13 +19,13 @@ static int compare_slowest_first(const void *a, const void *b)
     return order ? order : ORDER_OF(first->index, second->index);
 }
 
-static Ranked *rank_trials(const Engine *engine, int trials)
+static Ranked *rank_trials(const Tracer *tracer, int trials)
 {
     int64_t *times = allocate(trials, sizeof *times);
     Ranked *ranked = allocate(trials, sizeof *ranked);
     for (int i = 0; i < trials; i++)
-        times[i] = engine->spans[i].end_ns - engine->spans[i].start_ns;
-    MPI_Allreduce(MPI_IN_PLACE, times, trials, MPI_INT64_T, MPI_MAX, engine->job->control);
+        times[i] = tracer->spans[i].end_ns - tracer->spans[i].start_ns;
+    MPI_Allreduce(MPI_IN_PLACE, times, trials, MPI_INT64_T, MPI_MAX, tracer->launch->job->control);
     for (int i = 0; i < trials; i++)
         ranked[i] = (Ranked){times[i], i};
     qsort(ranked, trials, sizeof *ranked, compare_slowest_first);
@@ -31,33 +33,31 @@ static Ranked *rank_trials(const Engine *engine, int trials)
     return ranked;
 }
 
-static int trials_within(const Engine *engine, double messages, int most)
+static int trials_within(const Tracer *tracer, double messages, int most)
 {
-    double left =
-        (messages - (double)engine->tracer.kept_messages) / (double)engine->traced_messages;
+    double left = messages / (double)tracer->survey->messages - (double)tracer->run->trace.kept;
     return (int)MAX_OF(MIN_OF(left, most), 0);
 }
 
 /* The budget is released as the series goes on. Half of a batch's share goes to its slowest trials
  * and half to a spread of the others. */
-static Integers choose_some(Engine *engine, int trials, double share_done, int64_t *fastest_ns)
+static Integers choose_some(Tracer *tracer, int trials, double share_done, int64_t *fastest_ns)
 {
-    Tracer *tracer = &engine->tracer;
-    Ranked *ranked = rank_trials(engine, trials);
+    Ranked *ranked = rank_trials(tracer, trials);
     if (*fastest_ns == 0 || ranked[trials - 1].time_ns < *fastest_ns)
         *fastest_ns = ranked[trials - 1].time_ns;
     int stalls = 0;
     while (stalls < trials && (double)ranked[stalls].time_ns >
-                                  stall_threshold(engine->run->stall_rule, (double)*fastest_ns))
+                                  stall_threshold(tracer->run->stall_rule, (double)*fastest_ns))
         stalls++;
 
-    double budget = (double)engine->config->trace_budget;
+    double budget = (double)tracer->spec->trace_budget;
     double released = budget * (1 - STALL_RESERVE) * share_done;
-    int share = trials_within(engine, released, trials);
+    int share = trials_within(tracer, released, trials);
     int slowest =
-        MAX_OF((share + 1) / 2, trials_within(engine, released + budget * STALL_RESERVE, stalls));
+        MAX_OF((share + 1) / 2, trials_within(tracer, released + budget * STALL_RESERVE, stalls));
     /* A budget below one trial still gets the slowest of the last batch, not an empty trace. */
-    slowest = MAX_OF(slowest, tracer->kept_messages == 0 && share_done >= 1);
+    slowest = MAX_OF(slowest, tracer->run->trace.kept == 0 && share_done >= 1);
 
     Integers kept = {0};
     for (int i = 0; i < slowest; i++)
@@ -69,11 +69,11 @@ static Integers choose_some(Engine *engine, int trials, double share_done, int64
     return kept;
 }
 
-static Integers choose_trials(Engine *engine, int trials, double share_done, int64_t *fastest_ns)
+static Integers choose_trials(Tracer *tracer, int trials, double share_done, int64_t *fastest_ns)
 {
     Integers kept = {0};
-    if (!engine->tracer.keep_all)
-        return choose_some(engine, trials, share_done, fastest_ns);
+    if (!tracer->keep_all)
+        return choose_some(tracer, trials, share_done, fastest_ns);
     for (int i = 0; i < trials; i++)
         array_push(kept, i);
     return kept;
@@ -86,37 +86,37 @@ typedef struct {
     bool opens_trial; /* it was due when the trial began, for the receiver as for the sender */
 } SendNote;
 
-static const Stamp *stamps_of(const Engine *engine, int64_t trial, const Step *step)
+static const Stamp *stamps_of(const Tracer *tracer, int64_t trial, const Step *step)
 {
-    const Exchange *exchange = &engine->exchange;
-    return engine->tracer.stamps.items + (size_t)trial * exchange->transfers.count +
+    const Exchange *exchange = tracer->exchange;
+    return tracer->stamps.items + (size_t)trial * exchange->transfers.count +
            (step->transfers - exchange->transfers.items);
 }
 
-static SendNote note_send(const Engine *engine, const Step *step, const Stamp *stamps, int index)
+static SendNote note_send(const Tracer *tracer, const Step *step, const Stamp *stamps, int index)
 {
     /* A blocking or paced send has to wait for earlier ones; any other is due with its step. */
     bool queued = step->blocking || step->in_flight;
     const Stamp *own = &stamps[index];
     return (SendNote){
-        .due_ns = common_time(&engine->clock, (queued ? own : stamps)->posted_ns),
-        .posted_ns = common_time(&engine->clock, own->posted_ns),
-        .returned_ns = common_time(&engine->clock, own->returned_ns),
+        .due_ns = common_time(&tracer->launch->clock, (queued ? own : stamps)->posted_ns),
+        .posted_ns = common_time(&tracer->launch->clock, own->posted_ns),
+        .returned_ns = common_time(&tracer->launch->clock, own->returned_ns),
         .waiting_ns =
-            common_time(&engine->clock,
+            common_time(&tracer->launch->clock,
                         step->blocking ? own->posted_ns
                                        : (queued ? own : &stamps[step->count - 1])->returned_ns),
-        .blocking = step->blocking && !step->in_flight,
-        .opens_trial = engine->pattern->start != START_BACK_TO_BACK &&
-                       step == engine->exchange.steps.items && (!queued || index == 0),
+        .blocking = step->blocking && !step->synchronous,
+        .opens_trial = tracer->spec->pattern.start != START_BACK_TO_BACK &&
+                       step == tracer->exchange->steps.items && (!queued || index == 0),
     };
 }
 
 /* Notes follow the payload's own routes in its own order, so they meet their receives the same way.
  * Each transfer has a row of them, one for each kept trial. */
-static SendNote *exchange_notes(const Engine *engine, const Integers *kept)
+static SendNote *exchange_notes(const Tracer *tracer, const Integers *kept)
 {
-    const Exchange *exchange = &engine->exchange;
+    const Exchange *exchange = tracer->exchange;
     SendNote *notes = allocate(exchange->transfers.count * kept->count, sizeof *notes),
              *row = notes;
     MPI_Request *requests = allocate(exchange->transfers.count, sizeof(MPI_Request)),
@@ -125,13 +125,15 @@ static SendNote *exchange_notes(const Engine *engine, const Integers *kept)
     array_each (const Step, step, exchange->steps) {
         for (int i = 0; i < step->count; i++, row += kept->count) {
             const Transfer *it = &step->transfers[i];
-            if (it->kind == OP_RECEIVE) {
-                MPI_Irecv(row, bytes, MPI_BYTE, it->peer, it->tag, engine->job->control, next++);
+            if (traits_of(it->kind).receives) {
+                MPI_Irecv(row, bytes, MPI_BYTE, it->peer, it->tag, tracer->launch->job->control,
+                          next++);
                 continue;
             }
             for (size_t k = 0; k < kept->count; k++)
-                row[k] = note_send(engine, step, stamps_of(engine, kept->items[k], step), i);
-            MPI_Isend(row, bytes, MPI_BYTE, it->peer, it->tag, engine->job->control, next++);
+                row[k] = note_send(tracer, step, stamps_of(tracer, kept->items[k], step), i);
+            MPI_Isend(row, bytes, MPI_BYTE, it->peer, it->tag, tracer->launch->job->control,
+                      next++);
         }
     }
     while (next > requests)
@@ -140,12 +142,12 @@ static SendNote *exchange_notes(const Engine *engine, const Integers *kept)
     return notes;
 }
 
-static Message to_message(const Engine *engine, const Batch *batch, int64_t trial, const Step *step,
+static Message to_message(const Tracer *tracer, const Batch *batch, int64_t trial, const Step *step,
                           int index, const SendNote *note)
 {
-    const ClockSync *clock = &engine->clock;
-    const Stamp *stamps = stamps_of(engine, trial, step), *own = &stamps[index];
-    int64_t began_ns = common_time(clock, engine->spans[trial].start_ns);
+    const ClockSync *clock = &tracer->launch->clock;
+    const Stamp *stamps = stamps_of(tracer, trial, step), *own = &stamps[index];
+    int64_t began_ns = common_time(clock, tracer->spans[trial].start_ns);
     return (Message){
         .bytes = batch->bytes,
         .payload_bytes = (int64_t)step->transfers[index].bytes,
@@ -159,7 +161,7 @@ static Message to_message(const Engine *engine, const Batch *batch, int64_t tria
         .completed_ns = common_time(clock, own->completed_ns),
         .trial = batch->first_trial + (int)trial,
         .source = step->transfers[index].peer,
-        .destination = engine->job->rank,
+        .destination = tracer->launch->job->rank,
         .experiment = batch->experiment,
         .warmup = batch->warmup,
         .blocking_send = note->blocking,
@@ -172,56 +174,68 @@ static void take_messages(void *records, size_t count, void *writer)
     run_writer_add_messages(writer, records, count);
 }
 
-static void save_messages(Engine *engine, const Batch *batch, const Integers *kept)
+static void save_messages(Tracer *tracer, const Batch *batch, const Integers *kept)
 {
-    SendNote *notes = exchange_notes(engine, kept);
+    SendNote *notes = exchange_notes(tracer, kept);
     ARRAY(Message) messages = {0};
     for (size_t k = 0; k < kept->count; k++) {
         const SendNote *note = notes + k;
-        array_each (const Step, step, engine->exchange.steps) {
+        array_each (const Step, step, tracer->exchange->steps) {
             for (int i = 0; i < step->count; i++, note += kept->count) {
-                if (step->transfers[i].kind != OP_RECEIVE)
+                if (!traits_of(step->transfers[i].kind).receives)
                     continue;
-                Message message = to_message(engine, batch, kept->items[k], step, i, note);
+                Message message = to_message(tracer, batch, kept->items[k], step, i, note);
                 /* An acknowledgement is not the benchmark's subject, unless it is what stalled. */
                 if (!message.acknowledgement ||
-                    message.completed_ns - message.due_ns > engine->config->stall_floor_ns)
+                    message.completed_ns - message.due_ns > tracer->run->stall_rule.floor_ns)
                     array_push(messages, message);
             }
         }
     }
-    job_funnel(engine->job, messages.items, messages.count, sizeof(Message), take_messages,
-               &engine->writer);
+    job_funnel(tracer->launch->job, messages.items, messages.count, sizeof(Message), take_messages,
+               tracer->writer);
     array_free(messages);
     free(notes);
 }
 
 /* A blocking receive is waiting; any other call is posting. */
-static void add_efforts(Engine *engine, int trials)
+static void add_efforts(Tracer *tracer, int trials)
 {
     for (int trial = 0; trial < trials; trial++) {
         int64_t posting_ns = 0;
-        array_each (const Step, step, engine->exchange.steps) {
-            const Stamp *stamps = stamps_of(engine, trial, step);
-            if (!step->blocking || step->transfers->kind == OP_SEND)
+        array_each (const Step, step, tracer->exchange->steps) {
+            const Stamp *stamps = stamps_of(tracer, trial, step);
+            if (!step->blocking || step->receives == 0)
                 posting_ns += stamps[step->count - 1].returned_ns - stamps->posted_ns;
         }
-        engine->own.posting_ns += posting_ns;
-        engine->own.waiting_ns +=
-            engine->spans[trial].end_ns - engine->spans[trial].start_ns - posting_ns;
+        tracer->survey->own.posting_ns += posting_ns;
+        tracer->survey->own.waiting_ns +=
+            tracer->spans[trial].end_ns - tracer->spans[trial].start_ns - posting_ns;
     }
 }
 
-void trace_batch(Engine *engine, const Batch *batch, double share_done, int64_t *fastest_ns)
+Stamp *tracer_begin_batch(Tracer *tracer, int trials)
 {
-    state_enter(engine->state, PHASE_SAVING);
+    /* Written now, so that no trial waits for their pages or cache lines. */
+    size_t stamps = (size_t)trials * tracer->exchange->transfers.count;
+    array_reserve(tracer->stamps, stamps);
+    return memset(tracer->stamps.items, 0, stamps * sizeof(Stamp));
+}
+
+void tracer_free(Tracer *tracer)
+{
+    array_free(tracer->stamps);
+}
+
+void tracer_end_batch(Tracer *tracer, const Batch *batch, double share_done, int64_t *fastest_ns)
+{
+    state_enter(tracer->launch->state, PHASE_SAVING);
     if (!batch->warmup)
-        add_efforts(engine, batch->trials);
-    Integers kept = choose_trials(engine, batch->trials, share_done, fastest_ns);
+        add_efforts(tracer, batch->trials);
+    Integers kept = choose_trials(tracer, batch->trials, share_done, fastest_ns);
     if (kept.count > 0)
-        save_messages(engine, batch, &kept);
-    engine->tracer.kept_messages += (int64_t)kept.count * engine->traced_messages;
-    engine->run->trace.kept += (int64_t)kept.count;
-    engine->run->trace.dropped += batch->trials - (int64_t)kept.count;
+        save_messages(tracer, batch, &kept);
+    tracer->run->trace.kept += (int64_t)kept.count;
+    tracer->run->trace.dropped += batch->trials - (int64_t)kept.count;
     array_free(kept);
 }

@@ -1,6 +1,7 @@
 #include "launch/clock_sync.h"
 
 #include "base/clock.h"
+#include "launch/barriers.h"
 
 /* The shortest round trip gives the tightest bound, and some of the first are slow. */
 enum { FEWEST_TRIPS = 8, MOST_TRIPS = 100 };

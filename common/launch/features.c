@@ -8,8 +8,10 @@
 
 Phrase built_features(void)
 {
-    Phrase list = phrase("%s%s%s%s", topology_built ? " hwloc" : "", ucx_built ? " ucx" : "",
-                         gpu_built ? " cuda" : "", nccl_built ? " nccl" : "");
+    Phrase list = phrase("%s%s", topology_built ? " hwloc" : "", gpu_built ? " cuda" : "");
+    for (size_t i = 1; transports[i]; i++) /* the first is MPI */
+        if (!transports[i]->cannot[NEED_ANYTHING])
+            list = phrase("%s %s", list.text, transport_names[i]);
     return phrase("%s", *list.text ? list.text + 1 : "none");
 }
 

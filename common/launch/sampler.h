@@ -1,5 +1,5 @@
 /* Turns readings of the counters into intervals. Reading takes tens of microseconds, so it happens
- * between batches, and within one only straight after a slow trial. */
+ * only where a barrier stands before the next trial. */
 #ifndef P2PBENCH_LAUNCH_SAMPLER_H
 #define P2PBENCH_LAUNCH_SAMPLER_H
 

@@ -21,7 +21,7 @@ PairVolume plan_pair_volume(const Plan *plan, const Layout *layout, int host, in
 {
     PairVolume volume = {0};
     array_each (const Operation, send, plan->operations) {
-        if (send->kind != OP_SEND || send->acknowledgement)
+        if (!traits_of(send->kind).sends || send->acknowledgement)
             continue;
         bool leaves = layout->host_of[rank] == host, enters = layout->host_of[send->peer] == host;
         if (layout->hosts > 1 && leaves == enters)

@@ -16,6 +16,12 @@ typedef struct {
     bool one_pair;      /* two ranks carry the volume; see plan_concentrate */
 } Filter;
 
+/* Whether every message goes where the benchmark sends it, paced or not. */
+static inline bool filter_keeps_all(const Filter *filter)
+{
+    return filter->only == ONLY_ALL && filter->ranks_per_host == 0 && !filter->one_pair;
+}
+
 /* Applies `only` and `ranks_per_host`. */
 void plan_filter(Plan *plan, const Filter *filter, const Layout *layout, int rank);
 

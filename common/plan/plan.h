@@ -13,6 +13,25 @@
 
 typedef enum { OP_SEND, OP_RECEIVE, OP_ALL_GATHER, OP_ALL_REDUCE } OperationKind;
 
+/* What an operation of one kind does. Code that is not about one particular kind asks this. */
+typedef struct {
+    bool sends, receives;
+    bool collective;
+    bool gathers; /* it receives a message from every rank */
+    bool sums;    /* it receives the sum of what all ranks send */
+} OperationTraits;
+
+static inline OperationTraits traits_of(OperationKind kind)
+{
+    static const OperationTraits traits[] = {
+        [OP_SEND] = {.sends = true},
+        [OP_RECEIVE] = {.receives = true},
+        [OP_ALL_GATHER] = {.sends = true, .receives = true, .collective = true, .gathers = true},
+        [OP_ALL_REDUCE] = {.sends = true, .receives = true, .collective = true, .sums = true},
+    };
+    return traits[kind];
+}
+
 typedef struct {
     OperationKind kind;
     int peer;             /* NO_RANK in a collective */

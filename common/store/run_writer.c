@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -75,6 +76,28 @@ bool run_writer_open(RunWriter *writer, Run *run, const char *folder,
            (!with_messages ||
             open_table(run, &message_schema, &writer->messages, &run->messages_path, error)) &&
            run_writer_flush(writer, error) && run_writer_describe(writer, error);
+}
+
+/* A smaller need is not held against the free space, which other jobs change by more than that. */
+static bool check_room(const char *folder, double trials, double bytes, Error *error)
+{
+    struct statvfs disk;
+    if (bytes < GIB || statvfs(folder, &disk) != 0)
+        return true;
+    double free_bytes = (double)disk.f_bavail * (double)disk.f_frsize;
+    return bytes <= free_bytes ||
+           refuse(error,
+                  "not enough room for -t: %.0f trials take at least %s in %s, which has %s free; "
+                  "ask for fewer trials or sizes",
+                  trials, format_amount(bytes).text, folder, format_amount(free_bytes).text);
+}
+
+bool run_writer_check_room(const RunWriter *writer, double trials, Error *error)
+{
+    enum { SHORT_ROW_BYTES = 50 }; /* of trials.tsv, once its numbers and times have grown */
+    const char *folder = writer->run->path;
+    return (!folder || check_room(folder, trials, trials * SHORT_ROW_BYTES, error)) &&
+           check_room(P_tmpdir, trials, trials * PACKED_TRIAL_BYTES, error);
 }
 
 void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count)

@@ -18,6 +18,10 @@ typedef struct {
 bool run_writer_open(RunWriter *writer, Run *run, const char *folder,
                      const char *const *counter_columns, bool with_messages, Error *error);
 
+/* Refuses so many trials if they would not fit in the run's folder, or among the temporary files.
+ */
+bool run_writer_check_room(const RunWriter *writer, double trials, Error *error);
+
 /* Trials also join run->trials. A failed write shows at the next flush. */
 void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count);
 void run_writer_add_intervals(RunWriter *writer, const CounterInterval *intervals, size_t count);

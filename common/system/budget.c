@@ -19,14 +19,15 @@ void footprint_cover(Footprint *footprint, const Plan *plan, int ranks, bool reu
 {
     int64_t slots = 0, fixed_bytes = 0;
     array_each (const Operation, operation, plan->operations) {
+        OperationTraits does = traits_of(operation->kind);
         bool swept = operation->bytes == SWEPT_SIZE;
-        if (operation->kind != OP_RECEIVE && swept)
+        if (does.sends && swept)
             combine(&footprint->send_slices, operation->slice + 1, true);
-        else if (operation->kind != OP_RECEIVE)
+        else if (does.sends)
             combine(&footprint->fixed_send_bytes, operation->bytes, true);
-        if (operation->kind != OP_SEND && swept)
-            combine(&slots, operation->kind == OP_ALL_GATHER ? ranks : 1, reuse_buffer);
-        else if (operation->kind != OP_SEND)
+        if (does.receives && swept)
+            combine(&slots, does.gathers ? ranks : 1, reuse_buffer);
+        else if (does.receives)
             combine(&fixed_bytes, receive_slot_bytes(operation->bytes), reuse_buffer);
     }
     combine(&footprint->receive_slots, slots, true);

@@ -7,8 +7,6 @@
 #include "base/units.h"
 #include "transport/transport.h"
 
-const bool nccl_built = true;
-
 /* clang-format off */
 #define NCCL_FUNCTIONS(X) \
     X(GetVersion) X(GetUniqueId) X(GetErrorString) X(CommInitRank) X(CommGetAsyncError) \
@@ -135,7 +133,7 @@ static bool create_communicator(NcclTransport *nccl)
     return check(nccl, result, "create a communicator");
 }
 
-Transport *nccl_transport_open(const TransportSetup *setup, Error *error)
+static Transport *open_transport(const TransportSetup *setup, Error *error)
 {
     NcclTransport *nccl = allocate(1, sizeof *nccl);
     nccl->base = (Transport){
@@ -151,3 +149,14 @@ Transport *nccl_transport_open(const TransportSetup *setup, Error *error)
     free(nccl);
     return NULL;
 }
+
+const TransportType nccl_transport = {
+    .cannot =
+        {[NEED_METHOD] = "--method chooses among MPI's calls; leave it out, or use --transport mpi",
+         [NEED_TRACING] = "NCCL cannot give --per-message times: a group's messages complete "
+                          "together, out of the host's sight",
+         [NEED_HOST_MEMORY] =
+             "NCCL cannot move host buffers, only GPU memory; use --buffer device, without --stage",
+         [NEED_PACING] = "NCCL cannot pace with --in-flight: a group's sends start together"},
+    .open = open_transport,
+};

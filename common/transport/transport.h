@@ -8,6 +8,7 @@
 
 #include "run/run.h"
 #include "system/buffer_kind.h"
+#include "transport/catalog.h"
 
 /* An operation of a plan, given its size and its memory. */
 typedef struct {
@@ -22,41 +23,46 @@ typedef struct {
 } Transfer;
 
 /* Never empty. Receives come before sends. */
-typedef struct {
+struct Step {
     Transfer *transfers;
     int count, receives;
     bool blocking;
+    bool synchronous; /* a send waits to be matched, however small it is */
     bool one_peer;
-    int in_flight; /* if not 0: sends are synchronous, and at most so many are unmatched */
-} Step;
+    int in_flight; /* if not 0: at most so many sends are unmatched, and they are synchronous */
+
+    /* For the MPI transport. */
+    const Method *method;
+    void *state;
+};
 
 /* One for each transfer of a traced step, on the local clock. */
-typedef struct {
+struct Stamp {
     int64_t posted_ns, returned_ns;
     int64_t completed_ns; /* of a receive */
-} Stamp;
+};
 
-typedef struct {
+struct TransportSetup {
     MPI_Comm control; /* for set-up only */
-    int rank, ranks;
-    BufferKind kind; /* of the memory that this rank's transfers name */
-    bool assume_cuda_aware;
-    bool oversubscribed;
-    atomic_int *awaited; /* see transport_await */
-} TransportSetup;
-
-typedef struct Transport Transport;
+    int rank, ranks, host_ranks;
+    BufferKind kind;                      /* of the memory that this rank's transfers name */
+    bool oversubscribed;                  /* this host's ranks outnumber their CPUs */
+    atomic_int *awaited;                  /* see transport_await */
+    const Method *method;                 /* or NULL for the calls that the plan asks for */
+    const void *options, *method_options; /* the structs that their own options fill */
+};
 
 struct Transport {
-    /* Collective. Makes ready to run these transfers, in steps of any grouping, until the next
-     * call; connects to their peers. May be NULL. */
-    bool (*prepare)(Transport *self, Transfer *transfers, size_t count);
+    /* Collective. Makes ready to run these steps until the next call, and connects to their peers.
+     * May be NULL. */
+    bool (*prepare)(Transport *self, Step *steps, size_t count);
 
     /* Runs steps in order, each to completion. A failure leaves the peers waiting. */
     bool (*run)(Transport *self, const Step *steps, int count);
 
     /* One blocking receive, then one blocking send to the same peer. What lies between the two
-     * counts in full towards a ping-pong, so it pays to have nothing there. May be NULL. */
+     * counts in full towards a ping-pong, so it pays to have nothing there. May be NULL, which
+     * `prepare` may change. */
     void (*answer)(Transport *self, const Transfer *receive, const Transfer *send);
 
     /* As run, from *now_ns, which it advances to the end. NULL if single messages cannot be seen.
@@ -77,14 +83,6 @@ struct Transport {
     bool needs_gpu_memory; /* for acknowledgements too, which are otherwise in host memory */
     Error error;           /* after a function has returned false */
 };
-
-/* Each is collective, and may return NULL on some ranks only. A rank that gives up because another
- * has failed leaves the error's status at STATUS_DONE. */
-Transport *mpi_transport_open(const TransportSetup *setup, Error *error);
-Transport *ucx_transport_open(const TransportSetup *setup, Error *error);
-Transport *nccl_transport_open(const TransportSetup *setup, Error *error);
-
-extern const bool ucx_built, nccl_built;
 
 /* The watchdog cannot ask a library what a rank is waiting for, so the rank leaves word: the peer
  * times two, plus one for a send; or one of these. */

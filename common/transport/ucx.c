@@ -8,8 +8,6 @@
 #include "base/units.h"
 #include "transport/transport.h"
 
-const bool ucx_built = true;
-
 typedef struct {
     Transport base;
     ucp_context_h context;
@@ -60,7 +58,7 @@ static inline ucs_status_ptr_t start(UcxTransport *ucx, const Step *step, const 
     if (it->kind == OP_RECEIVE)
         return ucp_tag_recv_nbx(ucx->worker, it->buffer, it->bytes, tag_of(it->peer, it),
                                 ~(ucp_tag_t)0, &ucx->parameters[it->tag]);
-    return (step->in_flight ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
+    return (step->synchronous ? ucp_tag_send_sync_nbx : ucp_tag_send_nbx)(
         ucx->endpoints[it->peer], it->buffer, it->bytes, tag_of(ucx->base.setup.rank, it),
         &ucx->parameters[it->tag]);
 }
@@ -163,14 +161,16 @@ static bool connect_to(UcxTransport *ucx, int peer)
 }
 
 /* Both ends of a transfer find each other missing in the same call, so addresses go in pairs. */
-static bool prepare(Transport *self, Transfer *transfers, size_t count)
+static bool prepare(Transport *self, Step *steps, size_t count)
 {
     UcxTransport *ucx = as_ucx(self);
     Integers peers = {0};
-    array_reserve(ucx->requests, count);
-    for (size_t i = 0; i < count; i++)
-        if (!ucx->endpoints[transfers[i].peer])
-            array_push(peers, transfers[i].peer);
+    for (const Step *step = steps; step < steps + count; step++) {
+        array_reserve(ucx->requests, step->count);
+        for (const Transfer *it = step->transfers; it < step->transfers + step->count; it++)
+            if (!ucx->endpoints[it->peer])
+                array_push(peers, it->peer);
+    }
     integers_make_set(&peers);
 
     MPI_Request *sends = allocate(peers.count, sizeof(MPI_Request));
@@ -276,7 +276,7 @@ static bool create_worker(UcxTransport *ucx)
                  "get its address");
 }
 
-Transport *ucx_transport_open(const TransportSetup *setup, Error *error)
+static Transport *open_transport(const TransportSetup *setup, Error *error)
 {
     UcxTransport *ucx = allocate(1, sizeof *ucx);
     ucx->base = (Transport){
@@ -295,3 +295,10 @@ Transport *ucx_transport_open(const TransportSetup *setup, Error *error)
     destroy(ucx);
     return NULL;
 }
+
+const TransportType ucx_transport = {
+    .cannot = {[NEED_METHOD] =
+                   "--method chooses among MPI's calls; leave it out, or use --transport mpi",
+               [NEED_COLLECTIVES] = "UCX has no collectives; use --transport mpi or nccl"},
+    .open = open_transport,
+};

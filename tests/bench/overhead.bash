@@ -69,7 +69,7 @@ own_cost() {
         p2pbench_case "${callgrind[@]}"
     fi >/dev/null
     for profile in "$SCRATCH"/profile.*; do
-        awk -v program="/$1" -v timed='common/transport/|engine/batch|tests/bench/' -f "$HERE/own_cost.awk" "$profile"
+        awk -v program="/$1" -v timed='common/transport/|engine/(batch|loops)|tests/bench/' -f "$HERE/own_cost.awk" "$profile"
     done | awk '{ for (i = 1; i <= NF; i++) sum[i] += $i }
                 END { printf "%.0f %.0f %.0f\n", sum[1] / NR, sum[2] / NR, sum[3] / NR }'
 }

@@ -21,11 +21,22 @@ load ../mpi/common
 
 @test "options that do not go together are refused with the reason" {
     refused '--neighbors does not apply to latency' "$P2PBENCH" latency --neighbors 2
-    refused 'NCCL cannot move host buffers' "$P2PBENCH" ring --transport nccl
-    refused 'NCCL cannot give --per-message' "$P2PBENCH" ring --transport nccl --buffer device --per-message
-    refused 'UCX has no collectives' "$P2PBENCH" all_reduce --transport ucx
+    refused 'a collective makes its own' "$P2PBENCH" all_reduce --method blocking
+    refused 'takes synchronous sends' "$P2PBENCH" ring --method nonblocking --in-flight 2
     refused 'hides its messages' "$P2PBENCH" all_gather --per-message
     refused 'add --buffer device' "$P2PBENCH" latency --stage
+}
+
+@test "what UCX cannot do is refused" {
+    needs_feature ucx
+    refused 'UCX has no collectives' "$P2PBENCH" all_reduce --transport ucx
+    refused "among MPI's calls" "$P2PBENCH" ring --transport ucx --method blocking
+}
+
+@test "what NCCL cannot do is refused" {
+    needs_feature nccl
+    refused 'NCCL cannot move host buffers' "$P2PBENCH" ring --transport nccl
+    refused 'NCCL cannot give --per-message' "$P2PBENCH" ring --transport nccl --buffer device --per-message
 }
 
 @test "each benchmark's help shows its own options and defaults" {

@@ -4,14 +4,14 @@
 
 #include "analysis/isolation.h"
 #include "base/clock.h"
-#include "cli/experiments.h"
+#include "experiments/study.h"
 
 /* Enough trials to expect a dozen stalls, so that seeing none means something. */
 enum { EXPECTED_STALLS = 12, FEWEST_TRIALS = 20, MOST_TRIALS = 20000 };
 #define EXPERIMENT_NS (20 * SECOND)
 
 typedef struct {
-    const Launch *launch;
+    const Study *study;
     int64_t bytes; /* or -1 if nothing stalled */
     int trials;
     bool bursts; /* some rank sends more than one message in a trial */
@@ -21,7 +21,7 @@ typedef struct {
 
 static void choose_size(Hunt *hunt)
 {
-    SizeSummaries sizes = sizes_summarize(hunt->launch->run);
+    SizeSummaries sizes = sizes_summarize(hunt->study->run);
     double highest = 0;
     array_each (const SizeSummary, size, sizes) {
         double rate = size->stalls / size->trials;
@@ -33,7 +33,7 @@ static void choose_size(Hunt *hunt)
         }
     }
     array_free(sizes);
-    array_each (const RankInfo, info, hunt->launch->run->rank_info)
+    array_each (const RankInfo, info, hunt->study->run->rank_info)
         hunt->bursts |= info->swept_sends + info->fixed_sends > 1;
 }
 
@@ -61,7 +61,7 @@ static bool judge(const Run *run, const char *name)
 /* Runs one experiment and says whether it still stalls. */
 static bool attempt(Hunt *hunt, const char *name, Filter filter)
 {
-    const Launch *launch = hunt->launch;
+    const Study *study = hunt->study;
     Series series = {
         .experiment = name,
         .sizes = &hunt->bytes,
@@ -74,21 +74,21 @@ static bool attempt(Hunt *hunt, const char *name, Filter filter)
     };
     if (hunt->failed)
         return false;
-    if (launch_leads(launch))
+    if (study_leads(study))
         fprintf(stderr, "Isolating the stalls at %s: %s\n", format_bytes(hunt->bytes).text, name);
-    settings_set(&launch->run->experiment_options, name, filter_options(&filter).text);
-    hunt->failed = !engine_save_description(launch->engine, hunt->error) ||
-                   !run_experiment(launch, series, hunt->error);
-    engine_pause(launch->engine);
-    bool stalls = !hunt->failed && launch_leads(launch) && judge(launch->run, name);
-    job_broadcast(launch->job, &stalls, sizeof stalls);
+    settings_set(&study->run->experiment_options, name, filter_options(&filter).text);
+    hunt->failed = !measurement_save_description(study->measurement, hunt->error) ||
+                   !run_experiment(study, series, hunt->error);
+    launch_pause(study->launch);
+    bool stalls = !hunt->failed && study_leads(study) && judge(study->run, name);
+    job_broadcast(study->job, &stalls, sizeof stalls);
     return stalls;
 }
 
 /* Returns the filter, narrowed to the messages that stall on their own if only one kind does. */
 static Filter try_routes(Hunt *hunt, Filter filter)
 {
-    const Workload *work = &hunt->launch->run->work;
+    const Workload *work = &hunt->study->run->work;
     if (work->within_host_messages == 0 ||
         work->within_host_messages == work->swept_messages + work->fixed_messages)
         return filter;
@@ -102,7 +102,7 @@ static Filter try_routes(Hunt *hunt, Filter filter)
 
 static void try_fewer_ranks(Hunt *hunt, Filter filter)
 {
-    const Layout *layout = job_layout(hunt->launch->job);
+    const Layout *layout = job_layout(hunt->study->job);
     int fewest = layout->hosts > 1 && filter.only != ONLY_WITHIN_HOST ? 1 : 2;
     filter.ranks_per_host = filter.ranks_per_host ? filter.ranks_per_host : layout->largest_host;
     while (filter.ranks_per_host > fewest) {
@@ -112,30 +112,31 @@ static void try_fewer_ranks(Hunt *hunt, Filter filter)
     }
 }
 
-bool isolate_stalls(const Launch *launch, Error *error)
+bool isolate_stalls(const Study *study, Error *error)
 {
-    const Options *options = launch->options;
-    const Layout *layout = job_layout(launch->job);
-    Hunt hunt = {.launch = launch, .bytes = -1, .error = error};
-    engine_pause(launch->engine);
-    if (launch_leads(launch))
+    const Spec *spec = study->spec;
+    const Layout *layout = job_layout(study->job);
+    Hunt hunt = {.study = study, .bytes = -1, .error = error};
+    launch_pause(study->launch);
+    if (study_leads(study))
         choose_size(&hunt);
-    job_broadcast(launch->job, &hunt.bytes, sizeof hunt.bytes);
-    job_broadcast(launch->job, &hunt.trials, sizeof hunt.trials);
-    job_broadcast(launch->job, &hunt.bursts, sizeof hunt.bursts);
-    if (hunt.bytes < 0 && launch_leads(launch))
+    job_broadcast(study->job, &hunt.bytes, sizeof hunt.bytes);
+    job_broadcast(study->job, &hunt.trials, sizeof hunt.trials);
+    job_broadcast(study->job, &hunt.bursts, sizeof hunt.bursts);
+    if (hunt.bytes < 0 && study_leads(study))
         fprintf(stderr, "No trial stalled, so --isolate has no stalls to narrow down.\n");
 
-    const Filter own = options->filter;
-    if (hunt.bytes < 0 || !attempt(&hunt, EXPERIMENT_REPEAT, own) || options->benchmark->collective)
+    const Filter own = spec->filter;
+    if (hunt.bytes < 0 || !attempt(&hunt, EXPERIMENT_REPEAT, own) || spec->benchmark->collective)
         return !hunt.failed;
 
     Filter one_pair = own, paced = own;
     one_pair.one_pair = true;
     paced.in_flight = 1;
-    if (layout->ranks > 2 && !own.one_pair && !options->benchmark->round_trip)
+    if (layout->ranks > 2 && !own.one_pair && !spec->benchmark->round_trip &&
+        !spec_limit(spec, NEED_TWO_WAY_STEPS))
         attempt(&hunt, EXPERIMENT_ONE_PAIR, one_pair);
-    if (hunt.bursts && own.in_flight != 1 && options->engine.transport != TRANSPORT_NCCL)
+    if (hunt.bursts && own.in_flight != 1 && !spec_limit(spec, NEED_PACING))
         attempt(&hunt, EXPERIMENT_PACED, paced);
     if (!own.one_pair)
         try_fewer_ranks(&hunt, try_routes(&hunt, own));

@@ -1,0 +1,166 @@
+/* A benchmark from launch to results. Every rank takes the same path through this file. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/random.h"
+#include "cli/invocation.h"
+#include "experiments/measure.h"
+#include "report/text/results.h"
+#include "system/environment.h"
+#include "system/gpu.h"
+
+static ExitStatus give_up(const Job *job, const Error *error)
+{
+    return job_rank(job) == 0 ? error_print(error) : error->status;
+}
+
+ExitStatus refuse_once(const Error *error)
+{
+    if (launcher_rank() < 0)
+        return error_print(error);
+    Job *job = job_start(60 * SECOND);
+    ExitStatus status = give_up(job, error);
+    job_end(job);
+    return status;
+}
+
+static bool check_rank_count(const Job *job, Error *error)
+{
+    if (job_layout(job)->ranks > 1)
+        return true;
+    if (launcher_size() < 2)
+        return refuse(error,
+                      "a benchmark needs at least 2 ranks; start it with mpirun -n 2 or more");
+    return refuse(error,
+                  "the launcher started %d processes, but each is an MPI job of one rank: it "
+                  "belongs to another MPI than this binary. Use the mpirun beside the mpicc "
+                  "that built it or, with srun, the right --mpi",
+                  launcher_size());
+}
+
+static bool read_graph(const Job *job, Spec *spec, Error *error)
+{
+    const Benchmark *benchmark = spec->benchmark;
+    const char *path = benchmark->graph_path ? benchmark->graph_path(&spec->pattern) : NULL;
+    Graph *graph = &spec->pattern.graph;
+    if (!path)
+        return true;
+    bool ok = job_rank(job) > 0 || graph_read(path, job_layout(job)->ranks, graph, error);
+    if (!job_agree(job, ok, error))
+        return false;
+    job_share_graph(job, graph);
+    if (graph->totals.swept_edges > 0)
+        return true;
+    /* No message follows -m, so there is one size, named after the largest message. */
+    if (spec->sizes.count > 0 && job_rank(job) == 0)
+        fprintf(stderr, "Every row of %s gives its own size, so -m has no effect.\n", path);
+    spec->sizes.count = 0;
+    array_push(spec->sizes, graph->totals.largest_bytes);
+    return true;
+}
+
+/* With --total, a size smaller than the job would send nothing under a name that says it did. */
+static bool drop_empty_sizes(const Job *job, Spec *spec, Error *error)
+{
+    Integers *sizes = &spec->sizes;
+    int parts = spec->pattern.size_divisor;
+    size_t kept = 0;
+    array_each (const int64_t, size, *sizes)
+        if (*size == 0 || *size >= parts)
+            sizes->items[kept++] = *size;
+    if (kept > 0 && kept < sizes->count && job_rank(job) == 0)
+        fprintf(stderr,
+                "Leaving out sizes under %d B, which cannot be cut into a part for each rank.\n",
+                parts);
+    sizes->count = kept;
+    return kept > 0 ||
+           refuse(error, "with --total, a size must be at least %d B, one for each rank", parts);
+}
+
+/* Replaces all that was left to the job to decide. */
+static bool complete_spec(const Job *job, Spec *spec, Error *error)
+{
+    if (spec->seed == AUTOMATIC)
+        spec->seed =
+            (int64_t)random_below(&(Random){(uint64_t)(clock_now() ^ getpid())}, 1000000000);
+    job_broadcast(job, &spec->seed, sizeof spec->seed);
+    spec->pattern.layout = job_layout(job);
+    return check_rank_count(job, error) && read_graph(job, spec, error) &&
+           (spec->sizes.count > 0 ||
+            parse_sizes(spec->benchmark->default_sizes, &spec->sizes, error)) &&
+           benchmark_configure(spec->benchmark, &spec->pattern, error) &&
+           drop_empty_sizes(job, spec, error);
+}
+
+/* For whoever gets the folder and has no p2pbench. Nothing reads it back. */
+static bool save_results(const Analysis *analysis, Error *error)
+{
+    char *path = text_format("%s/results.json", analysis->run->path);
+    FILE *file = fopen(path, "we");
+    if (file)
+        print_json(file, analysis, 1, false);
+    bool ok = file ? close_written(file, path, error)
+                   : fail(error, "cannot write %s: %s", path, strerror(errno));
+    free(path);
+    return ok;
+}
+
+static ExitStatus show_results(const Options *options, const Run *run)
+{
+    Analysis analysis;
+    Error error;
+    bool ok = analyze(run, &analysis, &error);
+    ExitStatus status = ok ? present_results(options, &analysis, 1, false) : STATUS_FAILED;
+    if (!ok || (run->path && !save_results(&analysis, &error)))
+        status = error_print(&error);
+    if (run->path)
+        fprintf(stderr, "\nSaved as %s\n", run->path);
+    else if (analysis.stalls > 0)
+        fprintf(
+            stderr,
+            "\nTo save such stalls for report and plot, add -o, as in\n  mpirun -n %d %s -o runs\n",
+            run->ranks, run->command);
+    analysis_free(&analysis);
+    return status;
+}
+
+/* Only now does a rank know whether it is one of those that need the GPU which it asked for. */
+static bool measure_once(const Job *job, const Options *options, const Error *gpu_error, Run *run,
+                         Error *error)
+{
+    LaunchConfig config = options->launch;
+    config.uses_gpu =
+        spec_buffer_of(&options->spec, job_rank(job), job_layout(job)->ranks) != BUFFER_HOST;
+    *error = *gpu_error;
+    if (!job_agree(job, !config.uses_gpu || gpu_error->status == STATUS_DONE, error))
+        return false;
+    Launch *launch;
+    bool ok =
+        launch_open(&launch, job, &config, error) && measure(launch, &options->spec, run, error);
+    launch_close(launch);
+    return ok;
+}
+
+ExitStatus run_benchmark(Options *options, const Invocation *invocation)
+{
+    Error error, gpu_error = {STATUS_DONE, ""};
+    if (spec_uses_gpu(&options->spec))
+        gpu_open(launcher_local_rank(), &gpu_error);
+    Job *job = job_start(options->launch.timeout_ns);
+    Run run = run_create();
+    bool ok = complete_spec(job, &options->spec, &error);
+    if (ok) {
+        record_invocation(options, invocation, &run);
+        ok = measure_once(job, options, &gpu_error, &run, &error);
+    }
+    ExitStatus status = !ok                  ? give_up(job, &error)
+                        : job_rank(job) == 0 ? show_results(options, &run)
+                                             : STATUS_DONE;
+    run_free(&run);
+    job_end(job);
+    return status;
+}

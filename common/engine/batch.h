@@ -1,0 +1,46 @@
+/* Runs a batch on all ranks: the start, the trials, the agreement that ends it, and the counters.
+ */
+#ifndef P2PBENCH_ENGINE_BATCH_H
+#define P2PBENCH_ENGINE_BATCH_H
+
+#include "engine/loops.h"
+#include "engine/quota.h"
+#include "engine/spec.h"
+#include "launch/inside.h"
+
+typedef struct {
+    Launch *launch;
+    const Spec *spec;
+    const Run *run;
+    const Exchange *exchange;
+
+    TrialSpan *spans;   /* of the latest batch */
+    int64_t closing_ns; /* what ending it took here */
+    int64_t lead_ns;    /* for an aligned start */
+
+    /* For the caller to set. A batch clears them. */
+    bool plan_is_new;  /* so connections may be opened */
+    bool was_diverted; /* something other than trials has happened since the last batch */
+} Batcher;
+
+/* What the ranks agree on at the end of a batch: the maximum of each member. */
+typedef struct {
+    int64_t failed, save_due; /* from the caller */
+    int64_t elapsed_ns;
+    int64_t slowest_cycle_ns;    /* from the end of one trial to the end of the next */
+    int64_t negative_closing_ns; /* so, the shortest time that closing the last batch took */
+    int64_t clock_stale;
+} BatchEnd;
+
+/* The arguments must outlive it. */
+Batcher batcher_create(Launch *launch, const Spec *spec, const Run *run, const Exchange *exchange);
+void batcher_free(Batcher *batcher);
+
+/* Collective. `stamps` is as in a Loop. `end` comes in with this rank's first two members set. */
+void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *stamps,
+                 BatchEnd *end);
+
+/* Collective. One trial that is not recorded. */
+void batcher_run_once(Batcher *batcher);
+
+#endif

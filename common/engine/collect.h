@@ -1,0 +1,47 @@
+/* Brings trials and counters to rank 0 and onto the disk. Only each trial's slowest rank arrives,
+ * so the work there does not grow with the number of ranks. */
+#ifndef P2PBENCH_ENGINE_COLLECT_H
+#define P2PBENCH_ENGINE_COLLECT_H
+
+#include "engine/spec.h"
+#include "engine/tally.h"
+#include "launch/inside.h"
+#include "store/run_writer.h"
+
+typedef struct {
+    int64_t bytes;
+    int next_trial;
+} TrialNumbers;
+
+typedef struct {
+    Launch *launch;
+    const Spec *spec;
+    RunWriter writer;            /* on rank 0; the caller opens it */
+    ARRAY(TrialNumbers) numbers; /* by size, ascending */
+
+    /* What waits for the next save. */
+    ARRAY(Batch) batches;
+    ARRAY(Tally) tallies;
+    ARRAY(Trial) rows;           /* pairs make their own; else rank 0 does, as it saves */
+    int64_t saved_ns, saving_ns; /* when the last save ended, and how long it took */
+
+    MPI_Datatype tally_type;
+    MPI_Op merge;
+} Collector;
+
+/* The arguments must outlive it. */
+Collector collector_create(Launch *launch, const Spec *spec);
+void collector_free(Collector *collector);
+
+/* Returns the first of the next `count` trial numbers of a size. */
+int collector_number_trials(Collector *collector, int64_t bytes, int count);
+
+/* `spans` is NULL on a rank that does not time the batch. */
+void collector_add(Collector *collector, const Batch *batch, const TrialSpan *spans);
+
+bool collector_is_due(const Collector *collector);
+
+/* Collective, but fails on rank 0 only. */
+bool collector_save(Collector *collector, Error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* The inside of a Measurement, for the files that put its parts to work: measurement.c, connect.c,
+ * reserve.c and schedule.c. The parts themselves know nothing of it. */
+#ifndef P2PBENCH_ENGINE_INSIDE_H
+#define P2PBENCH_ENGINE_INSIDE_H
+
+#include "engine/batch.h"
+#include "engine/collect.h"
+#include "engine/measurement.h"
+#include "engine/trace.h"
+#include "engine/workload.h"
+
+struct Measurement {
+    Launch *launch;
+    const Spec *spec;
+    Run *run;
+    Survey survey;
+    Planner planner;
+    Exchange exchange;
+    Batcher batcher;
+    Collector collector;
+    Tracer tracer;
+};
+
+/* Readies the exchange, and the watchdog, for a size. Collective, but may fail on some ranks only.
+ */
+bool measurement_prepare(Measurement *measurement, int round, int64_t bytes, Error *error);
+
+/* Tells the watchdog how long a trial of this size may take. */
+void measurement_allow_time_for(Measurement *measurement, int64_t bytes);
+
+/* Exchanges a first, unrecorded message with every peer. Collective. */
+bool measurement_connect(Measurement *measurement, Error *error);
+
+#endif

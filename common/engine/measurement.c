@@ -1,0 +1,199 @@
+/* Sets a measurement up and takes it down. */
+#include "base/clock.h"
+#include "engine/inside.h"
+#include "engine/memory_use.h"
+#include "launch/features.h"
+#include "launch/funnel.h"
+#include "system/gpu.h"
+
+static Measurement *create(Launch *launch, const Spec *spec, Run *run)
+{
+    Measurement *it = allocate(1, sizeof *it);
+    BufferKind kind = spec_buffer_of(spec, launch->job->rank, launch->job->ranks);
+    *it = (Measurement){
+        .launch = launch,
+        .spec = spec,
+        .run = run,
+        .planner = {.job = launch->job, .spec = spec},
+        .exchange = {.kind = kind,
+                     .staged = spec->stage && lives_on_gpu(kind),
+                     .reuse_buffer = spec->reuse_buffer},
+        .batcher = batcher_create(launch, spec, run, &it->exchange),
+        .collector = collector_create(launch, spec),
+    };
+    it->tracer = (Tracer){launch,
+                          spec,
+                          run,
+                          &it->collector.writer,
+                          &it->exchange,
+                          it->batcher.spans,
+                          .survey = &it->survey};
+    return it;
+}
+
+static void describe_job(const Measurement *measurement)
+{
+    const Job *job = measurement->launch->job;
+    Run *run = measurement->run;
+    run->ranks = job->ranks;
+    run->timing = job->timing;
+    run->trace.budget = measurement->spec->per_message ? measurement->spec->trace_budget : 0;
+    array_each (char *, name, job->host_names)
+        array_push(run->hosts, text_copy(*name));
+    settings_set(&run->libraries, "mpi", mpi_library_name().text);
+    if (measurement->exchange.kind != BUFFER_HOST)
+        settings_set(&run->libraries, "cuda", gpu_versions().text);
+    probes_add_facts(run);
+    clock_measure(&run->clock.cost_ns, &run->clock.resolution_ns);
+}
+
+static void take_rank_info(void *records, size_t count, void *context)
+{
+    Run *run = context;
+    for (size_t i = 0; i < count; i++)
+        array_push(run->rank_info, ((const RankInfo *)records)[i]);
+}
+
+static void describe_ranks(const Measurement *measurement)
+{
+    const Launch *launch = measurement->launch;
+    const ClockFit *fit = &launch->clock.fit;
+    Run *run = measurement->run;
+    RankInfo own = measurement->survey.own;
+    own.placement = launch->placement;
+    own.clock_offset_ns = -fit->latest.offset_ns;
+    own.clock_drift_ppm = 0 - fit->drift * 1e6;
+    run->clock.clocks = launch->clock.clocks;
+    MPI_Reduce(&fit->bound_ns, &run->clock.error_bound_ns, 1, MPI_INT64_T, MPI_MAX, 0,
+               launch->job->control);
+    run->rank_info.count = 0;
+    job_funnel(launch->job, &own, 1, sizeof own, take_rank_info, run);
+}
+
+static bool survey_work(Measurement *measurement, Error *error)
+{
+    Survey *survey = &measurement->survey;
+    planner_select(&measurement->planner, &(Series){.filter = measurement->spec->filter});
+    if (!workload_survey(&measurement->planner, survey, measurement->run, error))
+        return false;
+    measurement->exchange.sums = survey->sums;
+    return spec_check(measurement->spec, survey->two_way_steps, error);
+}
+
+static bool open_transport(Measurement *measurement, Error *error)
+{
+    const Launch *launch = measurement->launch;
+    const Job *job = launch->job;
+    const Spec *spec = measurement->spec;
+    Exchange *exchange = &measurement->exchange;
+    TransportSetup setup = {
+        .control = job->control,
+        .rank = job->rank,
+        .ranks = job->ranks,
+        .host_ranks = job->host_ranks,
+        .kind = exchange->staged ? BUFFER_PINNED : exchange->kind,
+        .oversubscribed = launch->oversubscribed,
+        .awaited = &launch->state->awaited,
+        .method = spec->method,
+        .options = spec->transport_options,
+        .method_options = spec->method_options,
+    };
+    MPI_Barrier(job->host); /* all have seen what is free on their GPU */
+    state_enter(launch->state, PHASE_SETTING_UP);
+    *error = (Error){STATUS_DONE, ""};
+    exchange->transport = spec->transport->open(&setup, error);
+    if (job_agree(job, exchange->transport != NULL, error))
+        return true;
+    /* Closing is collective, so a transport that only some ranks have is left to the exit. */
+    exchange->transport = NULL;
+    return false;
+}
+
+static bool start_recording(Measurement *measurement, Error *error)
+{
+    const Job *job = measurement->launch->job;
+    const Spec *spec = measurement->spec;
+    describe_ranks(measurement);
+    bool ok =
+        job->rank > 0 || run_writer_open(&measurement->collector.writer, measurement->run,
+                                         spec->folder, counter_columns(), spec->per_message, error);
+    return job_agree(job, ok, error);
+}
+
+bool measurement_open(Measurement **opened, Launch *launch, const Spec *spec, Run *run,
+                      Error *error)
+{
+    Measurement *measurement = *opened = create(launch, spec, run);
+    state_enter(launch->state, PHASE_SETTING_UP);
+    state_set(launch->state->runs_apart,
+              spec->pattern.start == START_BACK_TO_BACK && launch->job->ranks > 2);
+    describe_job(measurement);
+    int64_t gpu_free = measurement->exchange.kind == BUFFER_HOST ? -1 : gpu_free_bytes();
+    if (!survey_work(measurement, error) || !open_transport(measurement, error) ||
+        !start_recording(measurement, error) || !measurement_connect(measurement, error))
+        return false;
+    memory_use_describe(launch->job, gpu_free, run);
+    return true;
+}
+
+/* The watchdog sees only whole trials, so it allows for their bytes at 50 MB/s within a host and at
+ * 5 MB/s between hosts. A root's host carries all of them, and any other at least its share. */
+void measurement_allow_time_for(Measurement *measurement, int64_t bytes)
+{
+    const double a_week_ns = 6e14;
+    int hosts = measurement->launch->job->layout.hosts;
+    bool spread = measurement->planner.plan.root == NO_RANK && !measurement->run->work.by_pair;
+    double host_bytes =
+        workload_bytes(&measurement->run->work, bytes) / (spread ? MAX_OF(hosts / 2, 1) : 1);
+    state_set(measurement->launch->state->extra_time_ns,
+              (int64_t)MIN_OF(host_bytes * (hosts > 1 ? 200 : 20), a_week_ns));
+}
+
+bool measurement_prepare(Measurement *measurement, int round, int64_t bytes, Error *error)
+{
+    Planner *planner = &measurement->planner;
+    state_set(measurement->launch->state->bytes, bytes);
+    state_enter(measurement->launch->state, PHASE_CHECKING);
+    measurement->batcher.plan_is_new |= planner_plan(planner, round);
+    measurement_allow_time_for(measurement, bytes);
+    return exchange_prepare(&measurement->exchange, &planner->plan,
+                            workload_message_bytes(&measurement->run->work, bytes),
+                            planner->series.filter.in_flight, error);
+}
+
+bool measurement_save_description(Measurement *measurement, Error *error)
+{
+    const Job *job = measurement->launch->job;
+    Transport *transport = measurement->exchange.transport;
+    if (job->rank == 0 && transport->describe && !measurement->run->ucx_lanes)
+        transport->describe(transport, measurement->run);
+    bool ok = job->rank > 0 || run_writer_describe(&measurement->collector.writer, error);
+    return job_agree(job, ok, error);
+}
+
+bool measurement_finish(Measurement *measurement, Error *error)
+{
+    Run *run = measurement->run;
+    state_enter(measurement->launch->state, PHASE_SAVING);
+    /* The clock's bound covers only times before the latest reading. */
+    clock_sync_refresh(&measurement->launch->clock);
+    describe_ranks(measurement);
+    run->complete = true;
+    run->trial_rows = (int64_t)run->trials.count;
+    return measurement_save_description(measurement, error);
+}
+
+void measurement_close(Measurement *measurement, bool refused)
+{
+    Transport *transport = measurement->exchange.transport;
+    if (refused && measurement->run->trials.count == 0)
+        run_writer_discard(&measurement->collector.writer);
+    if (transport)
+        transport->close(transport);
+    exchange_free(&measurement->exchange);
+    collector_free(&measurement->collector);
+    batcher_free(&measurement->batcher);
+    tracer_free(&measurement->tracer);
+    planner_free(&measurement->planner);
+    free(measurement);
+}

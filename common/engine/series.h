@@ -1,0 +1,42 @@
+/* The words for how trials are grouped, from the smallest up:
+ *
+ *   trial   every rank runs its plan once. It is what is timed, and a row of trials.tsv.
+ *   batch   trials that run with nothing between them but their barriers, if they have any.
+ *   round   one of a benchmark's plans, where it has several: a root, or a set of pairs.
+ *   visit   the batches that one size gets in one round of one pass.
+ *   pass    a turn through all sizes. A size's trials are shared out over the passes.
+ *   series  all passes over some sizes: the trials that the user asked for, or an experiment. */
+#ifndef P2PBENCH_ENGINE_SERIES_H
+#define P2PBENCH_ENGINE_SERIES_H
+
+#include "plan/filter.h"
+
+typedef struct {
+    const char *experiment; /* NULL for the main one */
+    const int64_t *sizes;   /* ascending */
+    size_t size_count;
+    Filter filter;
+    const RankPair *pair; /* if set, only this pair plays ping-pong */
+    int trials, warmup;   /* for each size, or AUTOMATIC */
+    int passes;           /* or AUTOMATIC */
+    int first_pass;
+    int64_t time_limit_ns; /* if not 0, a size may stop early after this long */
+    void (*on_progress)(double share_done, int64_t elapsed_ns); /* on rank 0; may be NULL */
+} Series;
+
+enum { MAX_BATCH_TRIALS = 32768 };
+
+typedef struct {
+    int64_t bytes;
+    int first_trial, trials;
+    int pass, root, experiment;
+    RankPair pair; /* this rank's, if trials are recorded by pair */
+    bool warmup;
+} Batch;
+
+/* One rank's view of one trial, on its own clock. */
+typedef struct {
+    int64_t start_ns, end_ns;
+} TrialSpan;
+
+#endif

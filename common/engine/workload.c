@@ -1,0 +1,126 @@
+#include "engine/workload.h"
+
+/* Over all ranks, in the average round. */
+enum { SWEPT, FIXED, FIXED_BYTES, WITHIN_HOST_SENDS, TIMED_RANKS, TWO_WAY_STEPS, SUMS };
+
+/* Adds the plan's payload messages to a rank's load. Returns how many sends stay on the host. */
+static int64_t add_load(const Planner *planner, RankInfo *load)
+{
+    const Job *job = planner->job;
+    int64_t within_host = 0;
+    array_each (const Operation, operation, planner->plan.operations) {
+        OperationTraits does = traits_of(operation->kind);
+        bool swept = operation->bytes == SWEPT_SIZE;
+        int64_t count = does.gathers ? job->ranks - 1 : 1;
+        if (does.receives && !operation->acknowledgement) {
+            *(swept ? &load->swept_receives : &load->fixed_receives) += count;
+            load->fixed_receive_bytes += swept ? 0 : operation->bytes;
+        }
+        if (does.sends && !operation->acknowledgement) {
+            *(swept ? &load->swept_sends : &load->fixed_sends) += count;
+            load->fixed_send_bytes += swept ? 0 : operation->bytes;
+            within_host += does.collective ? job->host_ranks > 1
+                                           : job->layout.host_of[operation->peer] ==
+                                                 job->layout.host_of[job->rank];
+        }
+    }
+    return within_host;
+}
+
+/* Within a step, receives come first. */
+static bool has_two_way_step(const Plan *plan)
+{
+    for (size_t i = 1; i < plan->operations.count; i++) {
+        const Operation *own = &plan->operations.items[i];
+        if (own->step == own[-1].step && traits_of(own[-1].kind).receives &&
+            traits_of(own->kind).sends)
+            return true;
+    }
+    return false;
+}
+
+static void count_messages(Planner *planner, Survey *survey, double sums[SUMS])
+{
+    const Plan *plan = &planner->plan;
+    RankInfo load = {0};
+    for (int round = 0; round < planner_rounds(planner); round++) {
+        planner_plan(planner, round);
+        sums[WITHIN_HOST_SENDS] += (double)add_load(planner, &load);
+        sums[TIMED_RANKS] += plan_is_timed(plan);
+        sums[TWO_WAY_STEPS] += has_two_way_step(plan);
+        survey->most_transfers = MAX_OF(survey->most_transfers, (int64_t)plan->operations.count);
+        array_each (const Operation, operation, plan->operations)
+            survey->sums |= traits_of(operation->kind).sums;
+    }
+    sums[SWEPT] = (double)load.swept_sends;
+    sums[FIXED] = (double)load.fixed_sends;
+    sums[FIXED_BYTES] = (double)load.fixed_send_bytes;
+    MPI_Allreduce(MPI_IN_PLACE, sums, SUMS, MPI_DOUBLE, MPI_SUM, planner->job->control);
+    MPI_Allreduce(MPI_IN_PLACE, &survey->most_transfers, 1, MPI_INT64_T, MPI_MAX,
+                  planner->job->control);
+    for (int i = 0; i < SUMS; i++)
+        sums[i] /= MAX_OF(planner_rounds(planner), 1);
+}
+
+static Phrase format_range(int64_t low, int64_t high)
+{
+    return low == high ? phrase("%lld", (long long)low)
+                       : phrase("%lld to %lld", (long long)low, (long long)high);
+}
+
+static void describe_neighbors(const Planner *planner, char **text)
+{
+    const Job *job = planner->job;
+    Integers peers = {0};
+    array_each (const Operation, operation, planner->plan.operations)
+        array_push(peers, operation->peer);
+    integers_make_set(&peers);
+    int64_t count = (int64_t)peers.count, remote = 0;
+    array_each (const int64_t, peer, peers)
+        remote += job->layout.host_of[*peer] != job->layout.host_of[job->rank];
+    array_free(peers);
+
+    /* The largest of each, and by their negatives the smallest. */
+    enum { PEERS, REMOTE_PEERS, FEWEST_PEERS, FEWEST_REMOTE_PEERS, EXTREMES };
+    int64_t most[EXTREMES] = {count, remote, -count, -remote};
+    MPI_Allreduce(MPI_IN_PLACE, most, EXTREMES, MPI_INT64_T, MPI_MAX, job->control);
+    text_append(text, "%s%s neighbor%s a rank, %s of them on other hosts", **text ? ": " : "",
+                format_range(-most[FEWEST_PEERS], most[PEERS]).text, most[PEERS] == 1 ? "" : "s",
+                format_range(-most[FEWEST_REMOTE_PEERS], most[REMOTE_PEERS]).text);
+}
+
+bool workload_survey(Planner *planner, Survey *survey, Run *run, Error *error)
+{
+    const Benchmark *benchmark = planner->spec->benchmark;
+    const Pattern *pattern = &planner->spec->pattern;
+    double sums[SUMS] = {0};
+    *survey = (Survey){0};
+    count_messages(planner, survey, sums);
+    if (sums[SWEPT] + sums[FIXED] == 0)
+        return refuse(error,
+                      "--only, --ranks-per-host and --one-pair leave no messages in this job");
+    survey->messages = (int64_t)(sums[SWEPT] + sums[FIXED]);
+    survey->rows = benchmark->by_pair ? sums[TIMED_RANKS] * planner_rounds(planner) : 1;
+    survey->two_way_steps = sums[TWO_WAY_STEPS] > 0;
+
+    /* nccl-tests' rates assume that the whole buffer travels. */
+    bool whole = filter_keeps_all(&planner->spec->filter);
+    double shares = (benchmark->by_pair ? sums[TIMED_RANKS] : 1) * (benchmark->round_trip ? 2 : 1);
+    run->work = (Workload){
+        .swept_messages = sums[SWEPT] / shares,
+        .fixed_messages = sums[FIXED] / shares,
+        .fixed_bytes = sums[FIXED_BYTES] / shares,
+        .within_host_messages = sums[WITHIN_HOST_SENDS] / shares,
+        .size_divisor = pattern->size_divisor,
+        .buffer_parts = whole ? pattern->buffer_parts * pattern->messages : 0,
+        .bus_factor = pattern->bus_factor,
+        .round_trip = benchmark->round_trip,
+        .by_pair = benchmark->by_pair,
+    };
+    planner_plan(planner, 0);
+    add_load(planner, &survey->own);
+    run->pattern = text_copy(pattern->description.text);
+    if (benchmark->counts_neighbors)
+        describe_neighbors(planner, &run->pattern);
+    return true;
+}

@@ -1,0 +1,62 @@
+/* The ways to send. A transport is a library; a method is one way to make MPI's calls. To add
+ * either, write a file that defines NAME_transport or mpi/NAME.c with NAME_method, and name it in
+ * the list in catalog.c. */
+#ifndef P2PBENCH_TRANSPORT_CATALOG_H
+#define P2PBENCH_TRANSPORT_CATALOG_H
+
+#include "base/option.h"
+
+/* What a measurement may ask of a transport or a method. */
+typedef enum {
+    NEED_ANYTHING,
+    NEED_METHOD,
+    NEED_TRACING,
+    NEED_HOST_MEMORY,
+    NEED_PACING,
+    NEED_COLLECTIVES,
+    NEED_TWO_WAY_STEPS, /* a rank sends and receives in one step */
+    NEEDS
+} Need;
+
+/* By need: the message that refuses it, or NULL if it can be met. */
+typedef const char *Limits[NEEDS];
+
+/* These are in transport.h. */
+typedef struct Transport Transport;
+typedef struct TransportSetup TransportSetup;
+typedef struct Step Step;
+typedef struct Stamp Stamp;
+
+typedef struct {
+    Limits cannot;
+    OwnOptions options;
+
+    /* Collective, and may return NULL on some ranks only. A rank that gives up because another has
+     * failed leaves the error's status at STATUS_DONE. */
+    Transport *(*open)(const TransportSetup *setup, Error *error);
+} TransportType;
+
+typedef struct {
+    Limits cannot;
+    OwnOptions options;
+
+    /* Makes a step ready, sets its `blocking` to what the calls will be, and returns its `state`.
+     */
+    void *(*prepare)(const Transport *transport, Step *step);
+
+    /* As those of a Transport, for one step. MPI's errors are fatal, so they cannot fail. */
+    void (*run)(const Transport *transport, const Step *step);
+    void (*run_traced)(const Transport *transport, const Step *step, Stamp *stamps,
+                       int64_t *now_ns);
+
+    /* Undoes `prepare`. May be NULL. */
+    void (*release)(void *state);
+} Method;
+
+/* Each list ends with NULL, and has its names in the same order. */
+extern const TransportType *const transports[];
+extern const char *const transport_names[];
+extern const Method *const methods[];
+extern const char *const method_names[];
+
+#endif

@@ -1,0 +1,108 @@
+/* The calls and loops that the methods share. Payloads go over MPI_COMM_WORLD, as an application's
+ * would. All that a trial runs is inline, so a send that is passed in costs no extra call. */
+#ifndef P2PBENCH_TRANSPORT_MPI_CALLS_H
+#define P2PBENCH_TRANSPORT_MPI_CALLS_H
+
+#include "base/clock.h"
+#include "transport/transport.h"
+
+extern const Method blocking_method, nonblocking_method, synchronous_method, collective_method;
+
+#define NO_COLLECTIVES "--method chooses point-to-point calls, and a collective makes its own"
+#define NO_PACING "--in-flight takes synchronous sends; leave out --method"
+
+/* MPI_Send and MPI_Isend, and those with the same arguments. */
+typedef int BlockingSend(const void *, int, MPI_Datatype, int, int, MPI_Comm);
+typedef int PostedSend(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+
+static inline void call_receive(const Transfer *it)
+{
+    MPI_Recv(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static inline void call_send(BlockingSend *send, const Transfer *it)
+{
+    send(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD);
+}
+
+static inline void call_in_turn(const Transport *self, const Step *step, int index,
+                                BlockingSend *send)
+{
+    const Transfer *it = &step->transfers[index];
+    transport_await(self, it);
+    if (index < step->receives)
+        call_receive(it);
+    else
+        call_send(send, it);
+}
+
+/* A step of blocking calls. */
+static inline void run_in_turn(const Transport *self, const Step *step, BlockingSend *send)
+{
+    for (int i = 0; i < step->count; i++)
+        call_in_turn(self, step, i, send);
+}
+
+static inline void trace_in_turn(const Transport *self, const Step *step, BlockingSend *send,
+                                 Stamp *stamps, int64_t *now_ns)
+{
+    for (int i = 0; i < step->count; i++) {
+        call_in_turn(self, step, i, send);
+        int64_t returned = clock_now();
+        stamps[i] = (Stamp){*now_ns, returned, returned};
+        *now_ns = returned;
+    }
+}
+
+/* The state of a step of nonblocking calls: one of each for every transfer. */
+typedef struct {
+    MPI_Request *requests;
+    int *completed;
+    MPI_Status *no_statuses; /* GCC takes MPICH's constant for an array that is too short */
+} Requests;
+
+Requests *requests_create(const Step *step);
+void requests_free(void *requests);
+
+static inline void post_receive(const Transfer *it, MPI_Request *request)
+{
+    MPI_Irecv(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, request);
+}
+
+static inline void post_send(PostedSend *send, const Transfer *it, MPI_Request *request)
+{
+    send(it->buffer, it->count, it->type, it->peer, it->tag, MPI_COMM_WORLD, request);
+}
+
+/* Waits for an earlier send if --in-flight says so, and returns whether it did. */
+static inline bool keep_pace(const Transport *self, const Step *step, int index,
+                             MPI_Request *requests)
+{
+    if (!step_must_wait(step, index))
+        return false;
+    transport_await(self, &step->transfers[index - step->in_flight]);
+    MPI_Wait(&requests[index - step->in_flight], MPI_STATUS_IGNORE);
+    return true;
+}
+
+/* Among several peers, waiting for one at a time ends at the same moment as MPI_Waitall, and lets
+ * the watchdog name the peer. */
+static inline void wait_for_step(const Transport *self, const Step *step, const Requests *state)
+{
+    MPI_Request *requests = state->requests;
+    if (step->one_peer) {
+        transport_await(self, step->transfers);
+        MPI_Waitall(step->count, requests, state->no_statuses);
+        return;
+    }
+    for (int i = 0; i < step->count; i++) {
+        transport_await(self, &step->transfers[i]);
+        MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+    }
+}
+
+/* A step of nonblocking calls, with its times. */
+void trace_posted(const Transport *self, const Step *step, PostedSend *send, Stamp *stamps,
+                  int64_t *now_ns);
+
+#endif

@@ -1,0 +1,43 @@
+/* MPI_Ssend or MPI_Issend, as the plan's step blocks or not. Such a send completes only once it has
+ * been matched, so this is also what --in-flight uses: an ordinary one would pace nothing. */
+#include "transport/mpi/calls.h"
+
+static void *prepare(const Transport *self, Step *step)
+{
+    (void)self;
+    step->synchronous = true;
+    return requests_create(step);
+}
+
+static void run(const Transport *self, const Step *step)
+{
+    if (step->blocking) {
+        run_in_turn(self, step, MPI_Ssend);
+        return;
+    }
+    const Requests *state = step->state;
+    transport_announce(self, AWAITS_NOTHING);
+    for (int i = 0; i < step->receives; i++)
+        post_receive(&step->transfers[i], &state->requests[i]);
+    for (int i = step->receives; i < step->count; i++) {
+        keep_pace(self, step, i, state->requests);
+        post_send(MPI_Issend, &step->transfers[i], &state->requests[i]);
+    }
+    wait_for_step(self, step, state);
+}
+
+static void run_traced(const Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns)
+{
+    if (step->blocking)
+        trace_in_turn(self, step, MPI_Ssend, stamps, now_ns);
+    else
+        trace_posted(self, step, MPI_Issend, stamps, now_ns);
+}
+
+const Method synchronous_method = {
+    .cannot = {[NEED_COLLECTIVES] = NO_COLLECTIVES},
+    .prepare = prepare,
+    .run = run,
+    .run_traced = run_traced,
+    .release = requests_free,
+};
