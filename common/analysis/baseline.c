@@ -89,7 +89,10 @@ static void set_base(const Run *run, SizeSummary *size, size_t place, const Size
      * and promise more than it can keep. */
     size->base_ns =
         fmin(search.from_larger_ns, search.at_line_rate ? INFINITY : search.from_smaller_ns);
-    size->threshold_ns = stall_threshold(run->stall_rule, size->base_ns);
+    /* The rule is about whole trials. Halving a delay first would hide it under the floor. */
+    size->threshold_ns =
+        stall_threshold(run->stall_rule, workload_whole_ns(&run->work, size->base_ns)) /
+        workload_whole_ns(&run->work, 1);
 }
 
 void baseline_set(const Run *run, SizeSummaries *sizes, SizeSummaries *references)

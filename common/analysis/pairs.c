@@ -179,9 +179,10 @@ void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests)
 static void describe_pair(const Run *run, const PairTimes *pairs, const PairTime *pair,
                           Finding *finding)
 {
+    const Workload *work = &run->work;
     double trials = (double)run->trials.count / (double)pairs->count; /* each pair's share */
     array_push(finding->sizes, pair->bytes);
-    finding->lost_ns += pair->median_ns * (1 - 1 / pair->ratio) * trials;
+    finding->lost_ns += workload_whole_ns(work, pair->median_ns) * (1 - 1 / pair->ratio) * trials;
     if (finding->evidence || isnan(pair->retest_ns))
         return;
     finding_say(finding,
@@ -189,9 +190,10 @@ static void describe_pair(const Run *run, const PairTimes *pairs, const PairTime
                 "and %s when they ran alone.",
                 format_bytes(pair->bytes).text, pair->pair.first,
                 run_host_name(run, pair->pair.first), pair->pair.second,
-                run_host_name(run, pair->pair.second), format_duration(pair->median_ns).text,
-                format_duration(pair->median_ns / pair->ratio).text,
-                format_duration(pair->retest_ns).text);
+                run_host_name(run, pair->pair.second),
+                format_trial_time(work, pair->median_ns).text,
+                format_duration(workload_whole_ns(work, pair->median_ns / pair->ratio)).text,
+                format_duration(workload_whole_ns(work, pair->retest_ns)).text);
 }
 
 void pairs_describe_slow(const Run *run, const PairTimes *pairs, bool of_slow_ends,

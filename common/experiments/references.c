@@ -31,7 +31,8 @@ static Integers choose_near_references(const Run *run)
     SizeSummaries sizes = sizes_summarize(run);
     array_each (const SizeSummary, size, sizes) {
         int64_t below = size == sizes.items ? run->work.size_divisor : size[-1].bytes;
-        if (size->stalls > 0 || size->min_ns <= (double)run->stall_rule.floor_ns)
+        if (size->stalls > 0 ||
+            workload_whole_ns(&run->work, size->min_ns) <= (double)run->stall_rule.floor_ns)
             continue;
         for (int64_t bytes = size->bytes / 4; bytes > below && bytes >= size->bytes / 16;
              bytes /= 4)

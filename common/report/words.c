@@ -104,23 +104,28 @@ Settings describe_setup(const Run *run)
     add_line(&lines, "buffers", describe_buffers(run));
     if (run->memory && buffer && !text_equal(buffer, "host"))
         settings_set(&lines, "memory", run->memory);
+    if (run->work.round_trip)
+        settings_set(&lines, "times",
+                     "half a round trip in tables and plots; whole in stalls and findings");
     add_line(&lines, "clock", describe_clock(&run->clock));
     return lines;
 }
 
-static char *describe_modes(const SizeSummary *size)
+static char *describe_modes(const Workload *work, const SizeSummary *size)
 {
     /* Modes that lie close together would not show why the slower counts as a stall. */
     bool by_base = !(size->stalled_ns > 2 * size->ordinary_ns);
-    return text_format("%s: %.0f of %.0f trials stalled, about %s against %s%s%s.",
-                       format_bytes(size->bytes).text, size->stalls, size->trials,
-                       format_duration(size->stalled_ns).text, by_base ? "at most " : "",
-                       format_duration(by_base ? size->base_ns : size->ordinary_ns).text,
-                       by_base ? " expected" : "");
+    return text_format(
+        "%s: %.0f of %.0f trials stalled, about %s against %s%s%s.", format_bytes(size->bytes).text,
+        size->stalls, size->trials, format_trial_time(work, size->stalled_ns).text,
+        by_base ? "at most " : "",
+        format_duration(workload_whole_ns(work, by_base ? size->base_ns : size->ordinary_ns)).text,
+        by_base ? " expected" : "");
 }
 
 /* Tells of the sizes with the largest shares of stalls, in ascending order. */
-static void describe_stalled_sizes(const SizeSummaries *sizes, Texts *sentences)
+static void describe_stalled_sizes(const Workload *work, const SizeSummaries *sizes,
+                                   Texts *sentences)
 {
     Reals shares = {0};
     array_each (const SizeSummary, size, *sizes)
@@ -135,7 +140,7 @@ static void describe_stalled_sizes(const SizeSummaries *sizes, Texts *sentences)
         double share = size->stalls / size->trials;
         if (share > least || (share == least && ties > 0)) {
             ties -= share == least;
-            array_push(*sentences, describe_modes(size));
+            array_push(*sentences, describe_modes(work, size));
         }
     }
     if (shares.count > left)
@@ -157,7 +162,7 @@ Texts describe_stalls(const Analysis *analysis)
         array_push(sentences,
                    text_format("No trial stalled: none took over %g times its base and %s more.",
                                rule->factor, format_duration((double)rule->floor_ns).text));
-    describe_stalled_sizes(&analysis->sizes, &sentences);
+    describe_stalled_sizes(&analysis->run->work, &analysis->sizes, &sentences);
     if (analysis->stalls_follow != FOLLOWS_UNKNOWN)
         array_push(sentences, text_copy(follows[analysis->stalls_follow]));
     return sentences;

@@ -57,3 +57,9 @@ const char *run_title(const Run *run)
 {
     return run->label ? run->label : run->benchmark;
 }
+
+Phrase format_trial_time(const Workload *work, double time_ns)
+{
+    return phrase("%s%s", format_duration(workload_whole_ns(work, time_ns)).text,
+                  work->round_trip ? " a round trip" : "");
+}

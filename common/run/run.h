@@ -3,6 +3,7 @@
 #define P2PBENCH_RUN_RUN_H
 
 #include "base/settings.h"
+#include "base/units.h"
 #include "run/trial_log.h"
 
 #define RUN_FORMAT 1
@@ -178,6 +179,9 @@ static inline double workload_whole_ns(const Workload *work, double time_ns)
 {
     return work->round_trip ? 2 * time_ns : time_ns;
 }
+
+/* Such a time for a sentence: "18 ms", or "18 ms a round trip". */
+Phrase format_trial_time(const Workload *work, double time_ns);
 
 static inline bool trial_is_measured(const Trial *trial)
 {

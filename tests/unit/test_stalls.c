@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "made_up_run.h"
+#include "report/words.h"
 
 static double stalls_at(const Analysis *analysis, int64_t bytes)
 {
@@ -122,6 +123,22 @@ static void both_numbers_of_the_rule_must_be_passed(void **state)
         analysis_free(&analysis);
     }
     run_free(&run);
+}
+
+static void a_ping_pong_meets_the_floor_with_its_whole_round_trip(void **state)
+{
+    (void)state;
+    Run run = made_up_run(2, 1);
+    run.work.round_trip = true;
+    add_trials(&run, 90, 8, 0.001, 0);
+    add_trials(&run, 10, 8, 9, 0);
+    add_trials(&run, 1, 8, 4.9, 0);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls, 10);
+    Texts sentences = describe_stalls(&analysis);
+    assert_contains(sentences.items[0], "about 18 ms a round trip against 2 us");
+    texts_free(&sentences);
+    release(&analysis, &run);
 }
 
 /* The ranks are those of SciPy's binom.ppf(0.025, n, 0.5). */
@@ -294,6 +311,7 @@ int main(void)
         cmocka_unit_test(a_link_that_limits_the_rate_does_not_stall),
         cmocka_unit_test(a_run_that_is_slow_throughout_has_a_finding_without_a_stall),
         cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
+        cmocka_unit_test(a_ping_pong_meets_the_floor_with_its_whole_round_trip),
         cmocka_unit_test(percentiles_and_intervals_go_by_rank),
         cmocka_unit_test(counted_times_give_the_quantiles_of_sorted_ones),
         cmocka_unit_test(a_bad_size_is_told_from_a_bad_minute),

@@ -124,13 +124,14 @@ static const char *protocol_setting(const Run *run)
                  "UCX_RNDV_THRESH)";
 }
 
-static void add_step(const SizeSummary *above, TimeOf *time_of, Finding *finding)
+static void add_step(const Workload *work, const SizeSummary *above, TimeOf *time_of,
+                     Finding *finding)
 {
     const SizeSummary *below = above - 1;
     finding_say(finding, "%s at %s, but %s at %s (%.1f times).",
-                format_duration(time_of(below)).text, format_bytes(below->bytes).text,
-                format_duration(time_of(above)).text, format_bytes(above->bytes).text,
-                time_of(above) / time_of(below));
+                format_trial_time(work, time_of(below)).text, format_bytes(below->bytes).text,
+                format_duration(workload_whole_ns(work, time_of(above))).text,
+                format_bytes(above->bytes).text, time_of(above) / time_of(below));
     array_push(finding->sizes, above->bytes);
 }
 
@@ -144,12 +145,12 @@ static void describe(const Case *it, const Charges *charges, Finding *finding)
     for (size_t way = 0; way < COUNT_OF(times_of) && !finding->evidence; way++)
         for (size_t i = 1; i < it->sizes->count; i++)
             if (is_step(it->sizes, i, times_of[way]))
-                add_step(&it->sizes->items[i], times_of[way], finding);
+                add_step(&it->run->work, &it->sizes->items[i], times_of[way], finding);
 
     SizeSummaries bisected = sizes_of_experiment(it->run, EXPERIMENT_CONFIRM);
     for (size_t i = 1; i < bisected.count; i++)
         if (ends_a_bisection(&bisected.items[i - 1], &bisected.items[i]))
-            add_step(&bisected.items[i], by_median, finding);
+            add_step(&it->run->work, &bisected.items[i], by_median, finding);
     array_free(bisected);
     finding->advice = text_format("If your messages are just above the step, move it with %s. The "
                                   "limit counts some dozens of header bytes too.",
