@@ -26,6 +26,13 @@ double host_wire_bytes(const Run *run, int64_t size)
            (double)run->hosts.count;
 }
 
+/* Such a size says nothing about healthy trials but through its base. Sizes are judged from the
+ * smallest up, so this is false for those still to come. */
+static bool stalls_throughout(const SizeSummary *size)
+{
+    return size->quartile_ns > size->threshold_ns;
+}
+
 /* The most that a healthy trial of `bytes` should take, going by a smaller size's lower quartile
  * (among hundreds of sizes, some minimum is always a fluke). Time grows at most in proportion to
  * the bytes on the wire. But this allows at least a nanosecond for each byte that a host sends
@@ -33,7 +40,7 @@ double host_wire_bytes(const Run *run, int64_t size)
 static double scale_up(const Run *run, const SizeSummary *smaller, int64_t bytes)
 {
     const Workload *work = &run->work;
-    double healthy_ns = smaller->quartile_ns;
+    double healthy_ns = stalls_throughout(smaller) ? smaller->base_ns : smaller->quartile_ns;
     double growth = ((double)workload_message_bytes(work, bytes) + HEADER_BYTES) /
                     ((double)workload_message_bytes(work, smaller->bytes) + HEADER_BYTES);
     double added_bytes = workload_bytes(work, bytes) - workload_bytes(work, smaller->bytes);
@@ -47,19 +54,17 @@ static double rate_of(const Run *run, const SizeSummary *size)
     return host_wire_bytes(run, size->bytes) / size->fast_ns;
 }
 
-/* A timer costs the same at any size. Time in proportion to the bytes is a slow link's own rate. */
-static bool share_a_rate(const Run *run, const SizeSummary *size, const SizeSummary *other)
+static bool is_a_step_apart(const Run *run, const SizeSummary *size, const SizeSummary *other)
 {
     double spread = host_wire_bytes(run, MAX_OF(size->bytes, other->bytes)) /
                     host_wire_bytes(run, MIN_OF(size->bytes, other->bytes));
-    double rate = rate_of(run, size), other_rate = rate_of(run, other);
-    return spread > LEAST_SPREAD && spread < MOST_SPREAD && rate > IDLE_BYTES_PER_NS &&
-           fmax(rate, other_rate) < SAME_RATE_RATIO * fmin(rate, other_rate);
+    return spread > LEAST_SPREAD && spread < MOST_SPREAD;
 }
 
 typedef struct {
     double from_larger_ns, from_smaller_ns;
-    bool at_line_rate;
+    bool shares_a_rate;
+    bool follows_stalls; /* a size just below it stalls throughout, at a lower rate */
 } BaseSearch;
 
 static void consult(const Run *run, const SizeSummary *size, const SizeSummary *other,
@@ -69,7 +74,14 @@ static void consult(const Run *run, const SizeSummary *size, const SizeSummary *
         search->from_smaller_ns = fmin(search->from_smaller_ns, scale_up(run, other, size->bytes));
     else
         search->from_larger_ns = fmin(search->from_larger_ns, other->quartile_ns);
-    search->at_line_rate |= share_a_rate(run, size, other);
+    if (!is_a_step_apart(run, size, other))
+        return;
+    double rate = rate_of(run, size), other_rate = rate_of(run, other);
+    if (stalls_throughout(other))
+        search->follows_stalls |= rate > SAME_RATE_RATIO * other_rate;
+    else
+        search->shares_a_rate |= rate > IDLE_BYTES_PER_NS &&
+                                 fmax(rate, other_rate) < SAME_RATE_RATIO * fmin(rate, other_rate);
 }
 
 /* `place` is where the size stands, or would stand, among the sizes. */
@@ -85,10 +97,12 @@ static void set_base(const Run *run, SizeSummary *size, size_t place, const Size
     }
     array_each (const SizeSummary, reference, *references)
         consult(run, size, reference, &search);
-    /* Where a link limits the rate, smaller sizes may have slipped through in its burst allowance,
-     * and promise more than it can keep. */
-    size->base_ns =
-        fmin(search.from_larger_ns, search.at_line_rate ? INFINITY : search.from_smaller_ns);
+    /* A timer costs the same at any size, and time in proportion to the bytes is a slow link's own
+     * rate. There smaller sizes may have slipped through in its burst allowance, and promise more
+     * than it can keep. But more bytes also lose more packets, so a rate that grows out of stalls
+     * is no excuse. */
+    bool at_line_rate = search.shares_a_rate && !search.follows_stalls;
+    size->base_ns = fmin(search.from_larger_ns, at_line_rate ? INFINITY : search.from_smaller_ns);
     /* The rule is about whole trials. Halving a delay first would hide it under the floor. */
     size->threshold_ns =
         stall_threshold(run->stall_rule, workload_whole_ns(&run->work, size->base_ns)) /

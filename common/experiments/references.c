@@ -24,32 +24,55 @@ bool take_tiny_reference(const Study *study, Error *error)
     return take_references(study, &tiny, study->spec->sizes.items[0] > tiny, error);
 }
 
-static Integers choose_near_references(const Run *run)
+/* Each costs a few trials of a size that is slow. */
+enum { MOST_NEAR_REFERENCES = 8 };
+
+static bool is_slow_throughout(const Run *run, const SizeSummary *size)
 {
-    enum { MOST_REFERENCES = 8 };
-    Integers references = {0};
+    return workload_whole_ns(&run->work, size->min_ns) > (double)run->stall_rule.floor_ns;
+}
+
+/* A quarter of a slow size, or a quarter of that if it was slow too, and so on down to `below`. 0
+ * if all that are called for have been taken. */
+static int64_t next_reference(const Run *run, const SizeSummary *size, int64_t below,
+                              const SizeSummaries *taken)
+{
+    while (is_slow_throughout(run, size) && size->bytes / 4 > below) {
+        int64_t quarter = size->bytes / 4;
+        size = sizes_find(taken, quarter);
+        if (!size)
+            return quarter;
+    }
+    return 0;
+}
+
+static Integers choose_near_references(const Run *run, size_t most)
+{
+    Integers wanted = {0};
     SizeSummaries sizes = sizes_summarize(run);
+    SizeSummaries taken = sizes_of_experiment(run, EXPERIMENT_REFERENCE);
     array_each (const SizeSummary, size, sizes) {
         int64_t below = size == sizes.items ? run->work.size_divisor : size[-1].bytes;
-        if (size->stalls > 0 ||
-            workload_whole_ns(&run->work, size->min_ns) <= (double)run->stall_rule.floor_ns)
-            continue;
-        for (int64_t bytes = size->bytes / 4; bytes > below && bytes >= size->bytes / 16;
-             bytes /= 4)
-            if (references.count < MOST_REFERENCES)
-                array_push(references, bytes);
+        int64_t bytes = size->stalls == 0 ? next_reference(run, size, below, &taken) : 0;
+        if (bytes > 0 && wanted.count < most)
+            array_push(wanted, bytes);
     }
     array_free(sizes);
-    integers_make_set(&references);
-    return references;
+    array_free(taken);
+    return wanted;
 }
 
 bool take_near_references(const Study *study, Error *error)
 {
-    launch_pause(study->launch);
-    Integers sizes = study_leads(study) ? choose_near_references(study->run) : (Integers){0};
-    job_broadcast_integers(study->job, &sizes);
-    bool ok = take_references(study, sizes.items, sizes.count, error);
-    array_free(sizes);
+    bool ok = true;
+    for (size_t left = MOST_NEAR_REFERENCES, count = 1; ok && count > 0 && left > 0;
+         left -= count) {
+        launch_pause(study->launch);
+        Integers sizes =
+            study_leads(study) ? choose_near_references(study->run, left) : (Integers){0};
+        job_broadcast_integers(study->job, &sizes);
+        ok = take_references(study, sizes.items, count = sizes.count, error);
+        array_free(sizes);
+    }
     return ok;
 }

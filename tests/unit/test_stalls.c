@@ -93,6 +93,43 @@ static void a_link_that_limits_the_rate_does_not_stall(void **state)
     release(&analysis, &run);
 }
 
+/* 8 ranks on 2 hosts, at 256 B, 1, 4, 16 and 64 KiB. Returns the sizes at which all trials stalled.
+ */
+static Phrase sizes_that_stall(const double time_ms[5], bool as_references)
+{
+    Run run = made_up_run(8, 2);
+    run.work.swept_messages = 56;
+    for (int i = 0; i < 5; i++) {
+        if (as_references && i < 4)
+            add_reference(&run, 256 << 2 * i, time_ms[i]);
+        else
+            add_trials(&run, 6, 256 << 2 * i, time_ms[i], 0);
+    }
+    Analysis analysis = analysis_of(&run);
+    Integers stalled = {0};
+    array_each (const SizeSummary, size, analysis.sizes)
+        if (size->stalls == size->trials)
+            array_push(stalled, size->bytes);
+    Phrase list = format_sizes(&stalled);
+    array_free(stalled);
+    release(&analysis, &run);
+    return list;
+}
+
+/* The first two rows were measured behind a queue of 16 MB and one of 9 KB. In the third, the two
+ * largest sizes happen to share a rate. */
+static void a_size_that_stalls_throughout_does_not_excuse_larger_ones(void **state)
+{
+    (void)state;
+    const double deep[] = {0.48, 1.42, 5.6, 23, 93}, shallow[] = {0.48, 211, 226, 585, 1170};
+    const double proportional[] = {0.48, 211, 226, 230, 850};
+    assert_string_equal(sizes_that_stall(deep, false).text, "");
+    assert_string_equal(sizes_that_stall(deep, true).text, "");
+    assert_string_equal(sizes_that_stall(shallow, false).text, "1 KiB, 4 KiB, 16 KiB, 64 KiB");
+    assert_string_equal(sizes_that_stall(shallow, true).text, "64 KiB");
+    assert_string_equal(sizes_that_stall(proportional, false).text, "1 KiB, 4 KiB, 16 KiB, 64 KiB");
+}
+
 static void a_run_that_is_slow_throughout_has_a_finding_without_a_stall(void **state)
 {
     (void)state;
@@ -309,6 +346,7 @@ int main(void)
         cmocka_unit_test(a_lone_size_is_judged_by_its_reference),
         cmocka_unit_test(large_sizes_that_fall_out_of_the_cache_do_not_stall),
         cmocka_unit_test(a_link_that_limits_the_rate_does_not_stall),
+        cmocka_unit_test(a_size_that_stalls_throughout_does_not_excuse_larger_ones),
         cmocka_unit_test(a_run_that_is_slow_throughout_has_a_finding_without_a_stall),
         cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
         cmocka_unit_test(a_ping_pong_meets_the_floor_with_its_whole_round_trip),
