@@ -67,6 +67,6 @@ $(BUILD)/settings: check-requirements
 	@echo "$$SETTINGS" | cmp -s - $@ || echo "$$SETTINGS" >$@
 
 clean:
-	rm -rf $(BUILD) $(BIN)/p2pbench $(BIN)/shims $(BENCHMARKS:%=$(BIN)/%)
+	rm -rf $(BUILD) $(BIN)/p2pbench $(BIN)/shims $(BIN)/programs $(BENCHMARKS:%=$(BIN)/%)
 
 -include $(sort $(OBJECTS:.o=.d) $(LINTED_C:%.c=$(BUILD)/%.d))

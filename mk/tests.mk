@@ -1,6 +1,7 @@
 # The targets that set a machine up and try p2pbench on it. PARTS picks some parts of a suite.
 
-SHIMS := $(patsubst tests/shims/%.c,$(BIN)/shims/%.so,$(wildcard tests/shims/*.c))
+SHIMS    := $(patsubst tests/shims/%.c,$(BIN)/shims/%.so,$(wildcard tests/shims/*.c))
+PROGRAMS := $(patsubst tests/%.c,$(BIN)/%,$(wildcard tests/programs/*.c))
 
 .PHONY: test test-sanitizers test-gpu demo unit-tests shims
 
@@ -23,6 +24,10 @@ $(UNIT_TESTS): CMOCKA_LIBS = $(call package_libs,cmocka)
 $(UNIT_TESTS): %: %.o $(LIBRARY)
 	@$(MPICC) $(ALL_LDFLAGS) -o $@ $^ $(CMOCKA_LIBS) $(call run_path,$(CMOCKA_LIBS)) $(ALL_LIBS)
 
-shims: $(SHIMS)
+# What the tests of whole jobs need besides the binary.
+shims: $(SHIMS) $(PROGRAMS)
+$(PROGRAMS): $(BIN)/%: $(BUILD)/tests/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(MPICC) $(ALL_LDFLAGS) -o $@ $^ $(ALL_LIBS)
 $(BIN)/shims/%.so: tests/shims/%.c $(wildcard tests/shims/*.h) $(BUILD)/settings
 	$(LINK_PRELOAD)

@@ -112,6 +112,7 @@ bool workload_survey(Planner *planner, Survey *survey, Run *run, Error *error)
         .fixed_bytes = sums[FIXED_BYTES] / shares,
         .within_host_messages = sums[WITHIN_HOST_SENDS] / shares,
         .size_divisor = pattern->size_divisor,
+        .part_multiple = pattern->part_multiple,
         .buffer_parts = whole ? pattern->buffer_parts * pattern->messages : 0,
         .bus_factor = pattern->bus_factor,
         .round_trip = benchmark->round_trip,

@@ -20,7 +20,7 @@ bool benchmark_configure(const Benchmark *benchmark, Pattern *pattern, Error *er
         pattern->start = benchmark->default_start;
     if (pattern->start == AUTOMATIC)
         pattern->start = pattern->layout->ranks == 2 ? START_BACK_TO_BACK : START_BARRIER;
-    pattern->rounds = pattern->size_divisor = 1;
+    pattern->rounds = pattern->size_divisor = pattern->part_multiple = 1;
     return benchmark->configure(pattern, error);
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     Phrase description;
     int rounds;        /* plans that differ, measured one after another; 1 by default */
     int size_divisor;  /* a size is cut into so many messages; 1 by default */
+    int part_multiple; /* which are rounded down to a multiple of so many bytes; 1 by default */
     int buffer_parts;  /* nccl-tests' S, in messages; 0 if algbw does not apply */
     double bus_factor; /* busbw over algbw */
 } Pattern;

@@ -10,7 +10,7 @@ StallRule stall_rule_override(StallRule rule, StallRule changes)
 
 Run run_create(void)
 {
-    Run run = {.stall_rule = DEFAULT_STALL_RULE, .work = {.size_divisor = 1}};
+    Run run = {.stall_rule = DEFAULT_STALL_RULE, .work = {.size_divisor = 1, .part_multiple = 1}};
     texts_intern(&run.experiments, "-");
     return run;
 }

@@ -47,7 +47,7 @@ typedef struct {
     double swept_messages;
     double fixed_messages, fixed_bytes; /* those whose size does not follow the sweep */
     double within_host_messages;
-    int size_divisor, buffer_parts; /* as in Pattern */
+    int size_divisor, part_multiple, buffer_parts; /* as in Pattern */
     double bus_factor;
     bool round_trip, by_pair;
 } Workload;
@@ -164,9 +164,11 @@ static inline const char *run_host_name(const Run *run, int rank)
     return run->hosts.items[run_host_of(run, rank)];
 }
 
+/* A part too small to be rounded stays as it is, since it would otherwise send nothing. */
 static inline int64_t workload_message_bytes(const Workload *work, int64_t size)
 {
-    return size / work->size_divisor;
+    int64_t part = size / work->size_divisor;
+    return part < work->part_multiple ? part : part - part % work->part_multiple;
 }
 
 static inline double workload_bytes(const Workload *work, int64_t size)

@@ -30,11 +30,17 @@ static const Field stall_rule_fields[] = {
 };
 
 static const Field work_fields[] = {
-    FIELD(FIELD_REAL, Workload, swept_messages), FIELD(FIELD_REAL, Workload, fixed_messages),
-    FIELD(FIELD_REAL, Workload, fixed_bytes),    FIELD(FIELD_REAL, Workload, within_host_messages),
-    FIELD(FIELD_INT, Workload, size_divisor),    FIELD(FIELD_INT, Workload, buffer_parts),
-    FIELD(FIELD_REAL, Workload, bus_factor),     FIELD(FIELD_BOOL, Workload, round_trip),
-    FIELD(FIELD_BOOL, Workload, by_pair),        {0},
+    FIELD(FIELD_REAL, Workload, swept_messages),
+    FIELD(FIELD_REAL, Workload, fixed_messages),
+    FIELD(FIELD_REAL, Workload, fixed_bytes),
+    FIELD(FIELD_REAL, Workload, within_host_messages),
+    FIELD(FIELD_INT, Workload, size_divisor),
+    FIELD(FIELD_INT, Workload, buffer_parts),
+    FIELD(FIELD_REAL, Workload, bus_factor),
+    FIELD(FIELD_BOOL, Workload, round_trip),
+    FIELD(FIELD_BOOL, Workload, by_pair),
+    FIELD(FIELD_INT, Workload, part_multiple),
+    {0},
 };
 
 static const Field clock_fields[] = {
@@ -178,7 +184,8 @@ static bool read_parts(json_object *root, Run *run, Error *error)
     }
     if (run->stall_rule.factor < 1 || run->stall_rule.floor_ns < 0)
         return refuse(error, "\"stall_rule\" is out of range");
-    return run->work.size_divisor > 0 || refuse(error, "\"size_divisor\" must be positive");
+    return (run->work.size_divisor > 0 && run->work.part_multiple > 0) ||
+           refuse(error, "\"size_divisor\" and \"part_multiple\" must be positive");
 }
 
 static bool read_ranks(json_object *root, Run *run, Error *error)

@@ -260,12 +260,15 @@ static bool choose_memory_type(UcxTransport *ucx)
                    buffer_kind_names[kind]));
 }
 
+/* The two estimates move UCX's choice of protocol, so they are those that Open MPI would give. */
 static bool create_worker(UcxTransport *ucx)
 {
     ucp_params_t context = {
-        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS,
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
+                      UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
         .features = UCP_FEATURE_TAG,
         .estimated_num_eps = (size_t)ucx->base.setup.ranks,
+        .estimated_num_ppn = (size_t)ucx->base.setup.host_ranks,
     };
     ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                   .thread_mode = UCS_THREAD_MODE_SINGLE};

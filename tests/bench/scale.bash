@@ -37,3 +37,18 @@ section_rows() {
     done
     rm -r "$SCRATCH/few" "$SCRATCH/many"
 }
+
+section_trials() {
+    local trials cost
+    trials=$(scaled 10000000)
+    heading "latency -m 8 with $trials trials"
+    type -P time >/dev/null || { skipped 'needs GNU time' && return; }
+    "${LAUNCHER[@]}" -n 2 env time -f %M -a -o "$SCRATCH/peaks" \
+        "$P2PBENCH" latency -m 8 -t "$trials" -o "$SCRATCH/long" >/dev/null 2>&1
+    calculate "$(sort -n "$SCRATCH/peaks" | tail -n 1) * 1024 / 1e6" |
+        summarise 'the run, peak memory' 150 MB
+    cost=$(cost_of report "$SCRATCH/long/run-001")
+    summarise 'report, time' 3 s <<<"${cost% *}"
+    summarise 'report, peak memory' 150 MB <<<"${cost#* }"
+    rm -r "$SCRATCH/long"
+}

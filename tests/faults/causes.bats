@@ -85,6 +85,17 @@ finding() {
     finding paused-rank '.ranks | index(5)'
 }
 
+@test "steal time on another host does not explain a sleep" {
+    needs_emulated_nodes
+    recipe_sleep fault -o runs >/dev/null
+    awk -F '\t' -v OFS='\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        NR > 1 && $1 == 0 { $at["steal_ns"] = $at["end_ns"] - $at["start_ns"] } 1' \
+        runs/run-001/counters.tsv >stolen
+    mv stolen runs/run-001/counters.tsv
+    "$P2PBENCH" report runs/run-001 --format json >results.json
+    finding paused-rank '.ranks | index(5)'
+}
+
 @test "a busy wait is unexplained, with what was ruled out" {
     FAULT=spin FAULT_MS=400 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=20 \
         launch_with_shim fault 2 latency -m 711 -t 100 -w 1 --format json >results.json

@@ -66,3 +66,23 @@ setup() {
         "$P2PBENCH" pair_matrix -m 711 -t 3 -w 1 --passes 1 --format json >results.json
     is '.findings[] | select(.cause == "tcp-retransmission") | .hosts == ["node3"]'
 }
+
+@test "UCX gives up the CPU only where a host's own ranks outnumber its CPUs" {
+    needs_feature ucx
+    cpus=$(nproc --all)
+    ((cpus <= 8 && cpus == $(nproc))) || skip 'needs all CPUs of a machine with at most 8'
+    job=(env UCX_TLS=tcp LD_PRELOAD="$BIN/shims/calls.so" "$P2PBENCH" ring -m 8 -t 3 --transport ucx)
+    run -0 emulate $((cpus + 1)) 1 "${job[@]}"
+    [[ $output != *'called sched_yield'* ]]
+    run -0 emulate 1 $((cpus + 1)) "${job[@]}"
+    [[ $output == *'called sched_yield'* ]]
+}
+
+@test "a large size that loses packets in every trial stalls, also without smaller ones to go by" {
+    for limit in 9k 16m; do
+        QUEUE="$SHALLOW $limit" emulate 2 4 "$P2PBENCH" neighbor_exchange -m 64K -t 3 -w 1 \
+            --format json >$limit.json
+    done
+    is '.sizes[0].stalls == 3 and .findings[0].cause == "tcp-retransmission"' 9k.json
+    is '.sizes[0].stalls < 3' 16m.json
+}

@@ -20,6 +20,28 @@ load common
     is '(.ucx_lanes | test("^[a-z_]+/")) and (.libraries.ucx | test("^UCX 1"))'
 }
 
+@test "UCX is told how many ranks share the host" {
+    needs_feature ucx
+    OMPI_MCA_pml=ob1 OMPI_MCA_osc=^ucx UCX_LOG_LEVEL=debug run -0 launch 3 ring -m 8 -t 1 --transport ucx
+    [[ $output == *'estimated number of endpoints per node is 3'* ]]
+}
+
+# sends_of ARG...: the sends that carry the payload of two ranks.
+sends_of() {
+    launch_with_shim calls 2 "$@" -m 8,64K -t 3 2>calls >/dev/null || return
+    grep -o 'MPI_.*' calls | sort -u | xargs
+}
+
+@test "a method makes the calls that it names, traced or not" {
+    [[ $(sends_of bandwidth) == 'MPI_Isend MPI_Send' ]]
+    [[ $(sends_of bandwidth --method blocking --per-message) == MPI_Send ]]
+    [[ $(sends_of bandwidth --method synchronous --per-message) == 'MPI_Issend MPI_Ssend' ]]
+    [[ $(sends_of latency --method synchronous) == MPI_Ssend ]]
+    [[ $(sends_of latency --method nonblocking) == MPI_Isend ]]
+    [[ $(sends_of ring --in-flight 1) == MPI_Issend ]]
+    refused 'would deadlock' launch 2 ring --method blocking
+}
+
 @test "a message of over 4 GiB arrives whole" {
     (($(awk '/^MemAvailable/ { print int($2 / 2^20) }' /proc/meminfo) >= 12)) ||
         skip 'needs 12 GiB of free memory'

@@ -46,6 +46,13 @@ load common
     [[ ! -e runs/run-001 ]]
 }
 
+@test "more trials than the disk can hold are refused before the run" {
+    refused 'not enough room for -t: .* in runs/run-001, which has .* free' \
+        launch 2 latency -m 1:100000:+1 -t 1000000000 -o runs
+    [[ ! -e runs/run-001 ]]
+    refused 'not enough room for -t' launch 2 latency -m 1:100000:+1 -t 1000000000
+}
+
 @test "a sweep that partly fits runs what it can and names the rest" {
     measure 2 latency -m 8,4K,32T,64T -t 2
     is '[.sizes[].bytes] == [8, 4096] and (.skipped_sizes | length) == 2'

@@ -36,11 +36,17 @@ load common
 @test "algbw and busbw follow nccl-tests" {
     measure 3 all_gather --total -m 3000,6000 -t 5 -o runs
     mean_ns=$(awk -F '\t' '$1 == 3000 && $3 == 0 { t += $10; n++ } END { print t / n }' runs/*/trials.tsv)
-    is ".sizes[0] | (.algbw_gb_s / (3000 / $mean_ns) - 1 | fabs) < 1e-4"
+    is ".sizes[0] | (.algbw_gb_s / (3 * 992 / $mean_ns) - 1 | fabs) < 1e-4"
     is '.sizes[0] | (.busbw_gb_s / .algbw_gb_s - 2 / 3 | fabs) < 1e-6'
     is '(([.sizes[].busbw_gb_s] | add / 2) / .mean_busbw_gb_s - 1 | fabs) < 1e-6'
     measure 3 all_reduce -m 4096 -t 3
     is '.sizes[0] | (.busbw_gb_s / .algbw_gb_s - 4 / 3 | fabs) < 1e-6'
+}
+
+@test "--total rounds each part down to 16 bytes, unless that would leave nothing" {
+    launch 3 all_to_all --total -m 30,3000 -t 1 -w 0 --per-message -o runs
+    (($(rows runs/*/messages.tsv 'c["bytes"] == 3000 && c["payload_bytes"] == 992') == 6))
+    (($(rows runs/*/messages.tsv 'c["bytes"] == 30 && c["payload_bytes"] == 10') == 6))
 }
 
 order_of() {
@@ -111,12 +117,6 @@ order_of() {
         skip 'needs two cores and all CPUs'
     mpi_run 2 --bind-to none "$P2PBENCH" latency -m 8 -t 2 --bind -o runs
     is '.placement | .[0].cores != .[1].cores' runs/run-001/run.json
-}
-
-@test "back to back, one delay is one stall" {
-    FAULT=sleep FAULT_MS=900 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=20 \
-        launch_with_shim fault 4 ring -m 711 -t 40 -w 1 --passes 1 -o runs
-    (($(rows runs/*/trials.tsv 'c["time_ns"] > 800e6') == 1))
 }
 
 @test "a filter leaves only the roots that have messages, and no bus bandwidth" {

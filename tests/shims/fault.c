@@ -1,12 +1,13 @@
 /* Plants a fault in some payload sends, through MPI's profiling interface.
  *
- *   FAULT        sleep, spin, corrupt (the last byte), shorten (by a byte) or drop
+ *   FAULT        sleep, spin, linger (spin after a blocking send), corrupt (the last byte), shorten
+ *                (by a byte) or drop
  *   FAULT_RANK   the sender (default: any)
  *   FAULT_PEER   the destination (default: any)
  *   FAULT_BYTES  the message's size (default: any)
  *   FAULT_AT     only the N-th such send, from 1 (default: all)
  *   FAULT_EVERY  only every N-th
- *   FAULT_MS     how long to sleep or spin
+ *   FAULT_MS     how long to sleep, spin or linger
  */
 #include <mpi.h>
 #include <stdbool.h>
@@ -39,14 +40,21 @@ static bool is_chosen(int bytes, int peer, MPI_Comm communicator)
     return setting("FAULT_AT", seen) == seen && seen % setting("FAULT_EVERY", 1) == 0;
 }
 
+static void spin(void)
+{
+    int64_t end = clock_now() + setting("FAULT_MS", 0) * MILLISECOND;
+    while (clock_now() < end)
+        continue;
+}
+
 static void apply(const void **buffer, int *bytes, int *peer)
 {
     static char spoiled[1 << 16];
-    int64_t duration_ns = setting("FAULT_MS", 0) * MILLISECOND, end = clock_now() + duration_ns;
+    int64_t duration_ns = setting("FAULT_MS", 0) * MILLISECOND;
     if (fault_is("sleep"))
         nanosleep(&(struct timespec){duration_ns / SECOND, duration_ns % SECOND}, NULL);
-    while (fault_is("spin") && clock_now() < end)
-        continue;
+    if (fault_is("spin"))
+        spin();
     if (fault_is("corrupt") && *bytes > 0 && *bytes <= (int)sizeof spoiled) {
         *buffer = memcpy(spoiled, *buffer, *bytes);
         spoiled[*bytes - 1] ^= 1;
@@ -59,9 +67,13 @@ static void apply(const void **buffer, int *bytes, int *peer)
 
 int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
-    if (is_chosen(count, dest, comm))
+    bool chosen = is_chosen(count, dest, comm);
+    if (chosen)
         apply(&buf, &count, &dest);
-    return PMPI_Send(buf, count, datatype, dest, tag, comm);
+    int result = PMPI_Send(buf, count, datatype, dest, tag, comm);
+    if (chosen && fault_is("linger"))
+        spin();
+    return result;
 }
 
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
