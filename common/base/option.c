@@ -191,12 +191,12 @@ const ValueType choice_value = {parse_choice, spell_choice};
 static bool parse_choice_list(const Option *option, const char *text, Integers *list, Error *error)
 {
     char *copy = text_copy(text), *rest = copy;
-    bool ok = true;
-    while (ok && rest) {
+    bool ok;
+    do {
         int choice;
         ok = parse_choice(option, strsep(&rest, ","), &choice, error);
         array_push(*list, choice);
-    }
+    } while (ok && rest);
     free(copy);
     return ok;
 }

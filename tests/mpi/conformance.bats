@@ -28,8 +28,8 @@ load common
 
 # sends_of ARG...: the sends that carry the payload of two ranks.
 sends_of() {
-    launch_with_shim calls 2 "$@" -m 8,64K -t 3 2>calls >/dev/null || return
-    grep -o 'MPI_.*' calls | sort -u | xargs
+    launch_with_shim calls 2 "$@" -m 8,64K -t 3 2>told >/dev/null || return
+    grep -o 'MPI_.*' told | sort -u | xargs
 }
 
 @test "a method makes the calls that it names, traced or not" {
