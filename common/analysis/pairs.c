@@ -16,6 +16,9 @@ enum { FEWEST_RETESTS = 3, MOST_RETESTS = 8 };
 /* One slow host in three spoils two pairs in three, so the median pair will not do as typical. */
 #define TYPICAL_PAIR_SHARE 0.25
 
+/* The fastest tenth of a pair's trials escaped any busy spell, and is more than one fluke. */
+enum { FAST_TRIAL_PARTS = 10 };
+
 /* A slow end is slow with all of its partners, but noise may hide that in some pairs. */
 #define SLOW_PARTNERS_SHARE 0.75
 
@@ -42,11 +45,12 @@ static PairTimes medians_of(const Run *run, int experiment)
         Times times = times_take_group(&rest);
         RankPair pair = {times.items->group[0], times.items->group[1]};
         if (pair.first != NO_RANK)
-            array_push(medians, (PairTime){.bytes = times.items->bytes,
-                                           .pair = pair,
-                                           .median_ns = times_median(&times),
-                                           .fast_ns = times_at(&times, times.trials / 10),
-                                           .retest_ns = NAN});
+            array_push(medians,
+                       (PairTime){.bytes = times.items->bytes,
+                                  .pair = pair,
+                                  .median_ns = times_median(&times),
+                                  .fast_ns = times_at(&times, times.trials / FAST_TRIAL_PARTS),
+                                  .retest_ns = NAN});
     }
     free(all.items);
     return medians;
@@ -167,7 +171,8 @@ void pairs_choose_retests(const PairTimes *pairs, PairTimes *retests)
             array_push(ranked, *pair);
     array_sort(ranked, compare_slowest_first);
     if (ranked.count > 1) {
-        size_t typical = ranked.count - (ranked.count + 3) / 4;
+        size_t typical =
+            ranked.count - (size_t)percentile_rank((int64_t)ranked.count, TYPICAL_PAIR_SHARE);
         for (size_t i = 0; i < MIN_OF(typical, MOST_RETESTS); i++)
             if (i < FEWEST_RETESTS || ranked.items[i].ratio >= SLOW_BETWEEN_HOSTS)
                 array_push(*retests, ranked.items[i]);

@@ -1,11 +1,5 @@
-/* The words for how trials are grouped, from the smallest up:
- *
- *   trial   every rank runs its plan once. It is what is timed, and a row of trials.tsv.
- *   batch   trials that run with nothing between them but their barriers, if they have any.
- *   round   one of a benchmark's plans, where it has several: a root, or a set of pairs.
- *   visit   the batches that one size gets in one round of one pass.
- *   pass    a turn through all sizes. A size's trials are shared out over the passes.
- *   series  all passes over some sizes: the trials that the user asked for, or an experiment. */
+/* A series, and the batches of trials that it is run in. docs/benchmarks.md defines these words,
+ * with round, visit and pass. */
 #ifndef P2PBENCH_ENGINE_SERIES_H
 #define P2PBENCH_ENGINE_SERIES_H
 

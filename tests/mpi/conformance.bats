@@ -1,7 +1,13 @@
 load common
 
 @test "MPI conforms with host buffers" {
-    JOBS=2 "$ROOT/tests/conformance" mpi host
+    JOBS=2 run -0 "$ROOT/tests/conformance" mpi host
+    [[ $output != *skipped* ]]
+}
+
+@test "a method conforms, but for what it refuses" {
+    JOBS=2 run -0 "$ROOT/tests/conformance" mpi host --method synchronous
+    [[ $(grep -c '^skipped' <<<"$output") == 2 ]]
 }
 
 @test "UCX conforms with host buffers" {
