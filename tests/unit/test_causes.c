@@ -61,12 +61,13 @@ static void write_interval(FILE *file, int rank, int64_t start_ns, int64_t end_n
     table_write_rows(file, counter_schema(&schema, counter_columns()), NULL, &interval, 1);
 }
 
-/* Stalls of 210 ms in a row, among trials of 1 ms. Each rank has a host to itself, and one reading
- * for all the stalls. */
+/* Stalls of 210 ms in a row, among trials of 1 ms. Each rank has one reading for all the stalls,
+ * and by default a host to itself. */
 typedef struct {
     int stalls;
     Activity in_stalls[3], otherwise[3]; /* by rank */
     bool one_pair;                       /* only ranks 0 and 1 take part */
+    bool one_host;
 } Scene;
 
 typedef struct {
@@ -79,7 +80,7 @@ static Diagnosis diagnose_scene(Scene scene)
 {
     enum { RANKS = 3, ORDINARY = 20 };
     const int64_t stall_ms = 210, stalled_ms = scene.stalls * stall_ms;
-    Run run = made_up_run(RANKS, RANKS);
+    Run run = made_up_run(RANKS, scene.one_host ? 1 : RANKS);
     Trial kind = {.bytes = 711, .pair = scene.one_pair ? (RankPair){0, 1} : NO_PAIR};
     add_trials_like(&run, ORDINARY, kind, 1);
     add_trials_like(&run, scene.stalls, kind, (double)stall_ms);
@@ -109,7 +110,7 @@ static Diagnosis diagnose_scene(Scene scene)
 /* The cause given to one stall, from what rank 1's counters did. */
 static const char *diagnose(Activity in_stall, Activity otherwise)
 {
-    return diagnose_scene((Scene){1, {[1] = in_stall}, {[1] = otherwise}, false}).cause;
+    return diagnose_scene((Scene){1, {[1] = in_stall}, .otherwise = {[1] = otherwise}}).cause;
 }
 
 /* clang-format off */
@@ -194,6 +195,16 @@ static void one_host_is_not_blamed_for_what_happened_on_another(void **state)
     }
 }
 
+static void time_stolen_from_other_ranks_does_not_excuse_a_sleep(void **state)
+{
+    (void)state;
+    Activity asleep = {0.95, .moved = {SLEPT}}, stolen = {.moved = {STOLEN}};
+    Scene scene = {1, {stolen, asleep}, .one_host = true};
+    assert_string_equal(diagnose_scene(scene).cause, "cpu-steal");
+    scene.in_stalls[0].absent_share = scene.in_stalls[2].absent_share = 0.45;
+    assert_string_equal(diagnose_scene(scene).cause, "paused-rank");
+}
+
 static void a_pair_is_not_held_up_by_a_rank_outside_it(void **state)
 {
     (void)state;
@@ -251,6 +262,7 @@ int main(void)
         cmocka_unit_test(what_a_rank_always_does_is_no_cause),
         cmocka_unit_test(a_delayed_ack_matters_only_under_nagle),
         cmocka_unit_test(one_host_is_not_blamed_for_what_happened_on_another),
+        cmocka_unit_test(time_stolen_from_other_ranks_does_not_excuse_a_sleep),
         cmocka_unit_test(a_pair_is_not_held_up_by_a_rank_outside_it),
         cmocka_unit_test(only_what_was_checked_everywhere_is_ruled_out),
         cmocka_unit_test(stalls_that_share_a_reading_share_its_evidence),

@@ -13,13 +13,24 @@ static bool sleeps_when_healthy(const Evidence *evidence, int rank)
     return control->asleep_ns - own->longest_pause_ns > HABITUAL_SLEEP_SHARE * control->wall_ns;
 }
 
-/* Time stolen from the rank's host looks like sleep too. */
+/* A host's steal time is a sum over its CPUs. This is the part that did not go in freezing ranks.
+ */
+static double unclaimed_steal_ns(const Suspect *suspect, int host)
+{
+    double steal_ns = suspect_moved(suspect, host, "steal_ns");
+    array_each (const Sighting, sighting, suspect->sightings)
+        if (sighting->reading->host == host)
+            steal_ns -= sighting_frozen_ns(sighting);
+    return fmax(steal_ns, 0);
+}
+
+/* Time stolen from a rank that also slept looks like more sleep. */
 static double asleep_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
 {
     (void)it;
     double asleep_ns = sighting_asleep_ns(sighting);
     return is_notable(suspect, asleep_ns)
-               ? asleep_ns - suspect_moved(suspect, sighting->reading->host, "steal_ns")
+               ? asleep_ns - unclaimed_steal_ns(suspect, sighting->reading->host)
                : 0;
 }
 
