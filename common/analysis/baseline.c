@@ -14,6 +14,10 @@
 #define MOST_SPREAD 5
 #define SAME_RATE_RATIO 1.4
 
+/* A link that limits the rate keeps to it this closely, from trial to trial and from size to size.
+ * Timers come in whole numbers, and seldom do. */
+#define STEADY_RATIO 1.15
+
 /* So many sizes on each side are all consulted, and beyond them a thinning sample, which keeps
  * dense sweeps fast. */
 enum { CLOSE_SIZES = 16 };
@@ -26,21 +30,36 @@ double host_wire_bytes(const Run *run, int64_t size)
            (double)run->hosts.count;
 }
 
-/* Such a size says nothing about healthy trials but through its base. Sizes are judged from the
- * smallest up, so this is false for those still to come. */
-static bool stalls_throughout(const SizeSummary *size)
+static bool is_near(double a, double b)
 {
-    return size->quartile_ns > size->threshold_ns;
+    return fmax(a, b) < STEADY_RATIO * fmin(a, b);
 }
 
-/* The most that a healthy trial of `bytes` should take, going by a smaller size's lower quartile
+static bool are_in_proportion(const Run *run, const SizeSummary *a, const SizeSummary *b)
+{
+    return is_near(a->quartile_ns, a->mean_ns) && is_near(b->quartile_ns, b->mean_ns) &&
+           is_near(host_wire_bytes(run, a->bytes) / a->median_ns,
+                   host_wire_bytes(run, b->bytes) / b->median_ns);
+}
+
+/* A size that stalls throughout says nothing about healthy trials but through its base, unless the
+ * larger size shows that those times are just the link's rate. Sizes are judged from the smallest
+ * up, so this is false for an `other` that is still to come. */
+static bool passes_on_stalls(const Run *run, const SizeSummary *other, const SizeSummary *size)
+{
+    return other->quartile_ns > other->threshold_ns && !are_in_proportion(run, other, size);
+}
+
+/* The most that a healthy trial of a size should take, going by a smaller size's lower quartile
  * (among hundreds of sizes, some minimum is always a fluke). Time grows at most in proportion to
  * the bytes on the wire. But this allows at least a nanosecond for each byte that a host sends
  * more, because small sizes run from caches that large ones overflow. */
-static double scale_up(const Run *run, const SizeSummary *smaller, int64_t bytes)
+static double scale_up(const Run *run, const SizeSummary *smaller, const SizeSummary *size)
 {
+    int64_t bytes = size->bytes;
     const Workload *work = &run->work;
-    double healthy_ns = stalls_throughout(smaller) ? smaller->base_ns : smaller->quartile_ns;
+    double healthy_ns =
+        passes_on_stalls(run, smaller, size) ? smaller->base_ns : smaller->quartile_ns;
     double growth = ((double)workload_message_bytes(work, bytes) + HEADER_BYTES) /
                     ((double)workload_message_bytes(work, smaller->bytes) + HEADER_BYTES);
     double added_bytes = workload_bytes(work, bytes) - workload_bytes(work, smaller->bytes);
@@ -71,13 +90,13 @@ static void consult(const Run *run, const SizeSummary *size, const SizeSummary *
                     BaseSearch *search)
 {
     if (other->bytes < size->bytes)
-        search->from_smaller_ns = fmin(search->from_smaller_ns, scale_up(run, other, size->bytes));
+        search->from_smaller_ns = fmin(search->from_smaller_ns, scale_up(run, other, size));
     else
         search->from_larger_ns = fmin(search->from_larger_ns, other->quartile_ns);
     if (!is_a_step_apart(run, size, other))
         return;
     double rate = rate_of(run, size), other_rate = rate_of(run, other);
-    if (stalls_throughout(other))
+    if (passes_on_stalls(run, other, size))
         search->follows_stalls |= rate > SAME_RATE_RATIO * other_rate;
     else
         search->shares_a_rate |= rate > IDLE_BYTES_PER_NS &&
@@ -99,8 +118,8 @@ static void set_base(const Run *run, SizeSummary *size, size_t place, const Size
         consult(run, size, reference, &search);
     /* A timer costs the same at any size, and time in proportion to the bytes is a slow link's own
      * rate. There smaller sizes may have slipped through in its burst allowance, and promise more
-     * than it can keep. But more bytes also lose more packets, so a rate that grows out of stalls
-     * is no excuse. */
+     * than it can keep. But on a lossy link the number of timers grows with the bytes too, so a
+     * size just above one that stalls throughout is not taken for line rate. */
     bool at_line_rate = search.shares_a_rate && !search.follows_stalls;
     size->base_ns = fmin(search.from_larger_ns, at_line_rate ? INFINITY : search.from_smaller_ns);
     /* The rule is about whole trials. Halving a delay first would hide it under the floor. */

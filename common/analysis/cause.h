@@ -18,8 +18,9 @@
 /* A shorter delay is still worth a mention from this share on. */
 #define NOTABLE_SHARE 0.25
 
-/* Events explain a trial if it had this many. Less than one, since trials may share a reading. */
-#define EXPLAINING_EVENTS 0.5
+/* Events explain a trial if there was one for it, and for each that shares its reading. A little
+ * less allows for rounding. */
+#define EXPLAINING_EVENTS 0.99
 
 typedef struct Cause Cause;
 

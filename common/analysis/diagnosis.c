@@ -32,6 +32,9 @@ static const Cause *const causes[] = {CAUSES(ADDRESS) NULL};
 
 enum { CAUSE_COUNT = COUNT_OF(causes) - 1, NO_CAUSE = -1 };
 
+/* One idle trial means little, but a timer in most of a size's accounts for its slowness. */
+#define IDLE_SIZE_SHARE 0.5
+
 typedef struct {
     int cause; /* a place in the list, or NO_CAUSE */
     Judgement judgement;
@@ -74,10 +77,9 @@ static bool counts(const Case *it, const Suspect *suspect, const Ruling *ruling,
     const PairTime *pair = pairs_find(it->pairs, trial->bytes, trial->pair);
     if (suspect->kind == SUSPECT_STALL)
         return ruling->judgement.standing == EXPLAINS || !pair || !pair->slow;
-    /* One idle trial means little, but a timer in most of a size's accounts for its slowness. */
     return causes[ruling->cause]->also_takes & suspect->kind &&
            (suspect->kind != SUSPECT_IDLE ||
-            2 * alike > sizes_find(it->sizes, trial->bytes)->trials);
+            alike > IDLE_SIZE_SHARE * sizes_find(it->sizes, trial->bytes)->trials);
 }
 
 static void charge_suspects(const Case *it, Charges *charges, Finding *findings)
@@ -87,8 +89,8 @@ static void charge_suspects(const Case *it, Charges *charges, Finding *findings)
     Ruling *rulings = allocate(count, sizeof *rulings);
     double(*idle)[CAUSE_COUNT] = allocate(it->sizes->count, sizeof *idle); /* by size */
     for (size_t i = 0; i < count; i++) {
-        rulings[i] = suspects[i].kind == SUSPECT_ASIDE ? (Ruling){.cause = NO_CAUSE}
-                                                       : rule_on(it, &suspects[i]);
+        rulings[i] = suspects[i].kind == SUSPECT_UNCOUNTED ? (Ruling){.cause = NO_CAUSE}
+                                                           : rule_on(it, &suspects[i]);
         if (suspects[i].kind == SUSPECT_IDLE && rulings[i].cause != NO_CAUSE)
             idle[sizes_find(it->sizes, suspects[i].trial.bytes) - it->sizes->items]
                 [rulings[i].cause]++;

@@ -31,7 +31,6 @@ typedef struct {
     bool available[MAX_COUNTERS]; /* on any rank */
     double ordinary_trials;
     double main_trials, main_bytes; /* warm-up included; the bytes are their payload */
-    ARRAY(Reading *) readings;      /* those that the suspects point to */
 } Evidence;
 
 /* Free the evidence also after a failure. */

@@ -6,10 +6,10 @@
 Judgement judge_holdup(const Case *it, const Suspect *suspect, HeldFor *held_for)
 {
     Judgement worst = judged(RULED_OUT);
-    array_each (const Sighting, sighting, suspect->sightings) {
-        double held_ns = held_for(it, suspect, sighting);
-        if (held_ns > worst.held_ns)
-            worst = (Judgement){RULED_OUT, sighting->reading->rank, held_ns};
+    readings_each (reading, suspect) {
+        double held_ns = held_for(it, suspect, reading);
+        if (held_ns > 0 && held_ns >= worst.held_ns)
+            worst = (Judgement){RULED_OUT, reading->rank, held_ns};
     }
     if (worst.rank != NO_RANK && is_notable(suspect, worst.held_ns))
         worst.standing = worst.held_ns >= EXPLAINING_SHARE * suspect->lost_ns ? EXPLAINS : SEEN;

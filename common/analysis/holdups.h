@@ -12,8 +12,8 @@
  * one get half each, and daemons take a few percent. */
 #define CONTENDED_SHARE 0.25
 
-/* For how long one mechanism held up the sighting's rank. */
-typedef double HeldFor(const Case *it, const Suspect *suspect, const Sighting *sighting);
+/* For how long one mechanism held up the reading's rank. */
+typedef double HeldFor(const Case *it, const Suspect *suspect, const Reading *reading);
 
 /* Blames the rank that was held up longest, as far as that covers the time lost. */
 Judgement judge_holdup(const Case *it, const Suspect *suspect, HeldFor *held_for);

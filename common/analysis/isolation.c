@@ -25,13 +25,16 @@ const Experiment *isolation_find(const Isolation *isolation, const char *name)
 static Experiment tally(const Run *run, const SizeSummary *size, const Setting *setting)
 {
     Experiment experiment = {.name = setting->name, .options = setting->value};
-    Times all = times_count(run, run_find_experiment(run, setting->name), GROUP_BY_SIZE),
-          stalled = all;
-    times_take_up_to(&stalled, fmax(size->threshold_ns, LIKE_STALL_SHARE * size->stalled_ns));
-    experiment.trials = all.trials;
-    experiment.stalls = stalled.trials;
-    experiment.median_ns = times_median(&all);
-    free(all.items);
+    TimeGroups groups = times_count(run, run_find_experiment(run, setting->name), GROUP_BY_SIZE);
+    if (groups.count > 0) { /* it ran one size */
+        Times *all = &groups.items->times, ordinary, stalled;
+        times_split(all, fmax(size->threshold_ns, LIKE_STALL_SHARE * size->stalled_ns), &ordinary,
+                    &stalled);
+        experiment.trials = all->trials;
+        experiment.stalls = stalled.trials;
+        experiment.median_ns = times_median(all);
+    }
+    time_groups_free(&groups);
     return experiment;
 }
 

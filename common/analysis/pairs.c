@@ -40,19 +40,18 @@ const PairTime *pairs_find(const PairTimes *pairs, int64_t bytes, RankPair pair)
 static PairTimes medians_of(const Run *run, int experiment)
 {
     PairTimes medians = {0};
-    Times all = times_count(run, run->work.by_pair ? experiment : -1, GROUP_BY_PAIR);
-    for (Times rest = all; rest.count > 0;) {
-        Times times = times_take_group(&rest);
-        RankPair pair = {times.items->group[0], times.items->group[1]};
-        if (pair.first != NO_RANK)
+    TimeGroups groups = times_count(run, run->work.by_pair ? experiment : -1, GROUP_BY_PAIR);
+    array_each (const TimeGroup, group, groups) {
+        const Times *times = &group->times;
+        if (group->pair.first != NO_RANK)
             array_push(medians,
-                       (PairTime){.bytes = times.items->bytes,
-                                  .pair = pair,
-                                  .median_ns = times_median(&times),
-                                  .fast_ns = times_at(&times, times.trials / FAST_TRIAL_PARTS),
+                       (PairTime){.bytes = group->bytes,
+                                  .pair = group->pair,
+                                  .median_ns = times_median(times),
+                                  .fast_ns = times_at(times, times->trials / FAST_TRIAL_PARTS),
                                   .retest_ns = NAN});
     }
-    free(all.items);
+    time_groups_free(&groups);
     return medians;
 }
 

@@ -37,60 +37,74 @@ static void add_rates(SizeSummary *size, const Workload *work, double rank_mean_
     }
 }
 
-/* Leaves the size's times in order. */
-static SizeSummary summarize(const Run *run, Times *times)
+static void set_fast_times(SizeSummary *size, const Times *times)
 {
-    SizeSummary size = unknown_size(times->items->bytes);
-    for (Times rest = *times; rest.count > 0; size.passes++) {
-        Times pass = times_take_group(&rest);
-        double median = times_median(&pass);
+    size->fast_ns = times_percentile(times, FAST_SHARE);
+    size->quartile_ns = times_percentile(times, 0.25);
+}
+
+/* Merges the size's passes into the first. */
+static SizeSummary summarize(const Run *run, TimeGroup *passes, size_t count)
+{
+    SizeSummary size = unknown_size(passes->bytes);
+    double rank_total_ns = 0;
+    for (const TimeGroup *pass = passes; pass < passes + count; pass++, size.passes++) {
+        double median = times_median(&pass->times);
         size.pass_medians_ns.low = fmin(size.pass_medians_ns.low, median);
         size.pass_medians_ns.high = fmax(size.pass_medians_ns.high, median);
+        rank_total_ns += pass->rank_mean_ns;
     }
-    times_merge_groups(times);
+    for (size_t width = 1; width < count; width *= 2)
+        for (size_t i = 0; i + width < count; i += 2 * width)
+            times_merge(&passes[i].times, &passes[i + width].times);
+
+    const Times *times = &passes->times;
     size.trials = (double)times->trials;
     size.min_ns = times_at(times, 0);
-    size.fast_ns = times_percentile(times, FAST_SHARE);
-    size.quartile_ns = times_percentile(times, 0.25);
+    set_fast_times(&size, times);
     size.median_ns = times_median(times);
     size.median_interval_ns = times_median_interval(times);
     size.p99_ns = times_percentile(times, 0.99);
     size.max_ns = times_at(times, times->trials - 1);
     size.mean_ns = times_mean_of_fastest(times, times->trials);
-
-    double rank_total_ns = 0;
-    array_each (const TimeCount, each, *times)
-        rank_total_ns += each->rank_mean_ns;
     add_rates(&size, &run->work, rank_total_ns / size.trials);
     return size;
 }
 
-static SizeSummaries summarize_all(const Run *run, Times rest)
+static SizeSummaries summarize_all(const Run *run, int experiment, TimeGroups *passes)
 {
     SizeSummaries sizes = {0};
-    while (rest.count > 0) {
-        Times times = times_take_size(&rest);
-        array_push(sizes, summarize(run, &times));
+    for (size_t first = 0, end = 0; first < passes->count; first = end) {
+        while (end < passes->count && passes->items[end].bytes == passes->items[first].bytes)
+            end++;
+        array_push(sizes, summarize(run, &passes->items[first], end - first));
     }
+    TimeGroups unhurried = times_count_unhurried(run, run->work.cumulative ? experiment : -1);
+    for (size_t i = 0; i < unhurried.count && i < sizes.count; i++)
+        set_fast_times(&sizes.items[i], &unhurried.items[i].times);
+    time_groups_free(&unhurried);
     return sizes;
 }
 
 SizeSummaries sizes_of_experiment(const Run *run, const char *name)
 {
-    Times times = times_count(run, run_find_experiment(run, name), GROUP_BY_PASS);
-    SizeSummaries sizes = summarize_all(run, times);
-    free(times.items);
+    int experiment = run_find_experiment(run, name);
+    TimeGroups passes = times_count(run, experiment, GROUP_BY_PASS);
+    SizeSummaries sizes = summarize_all(run, experiment, &passes);
+    time_groups_free(&passes);
     return sizes;
 }
 
-static void count_stalls(SizeSummaries *sizes, Times rest)
+/* `merged` is as summarize_all left it. */
+static void count_stalls(SizeSummaries *sizes, const TimeGroup *merged)
 {
     array_each (SizeSummary, size, *sizes) {
-        Times stalled = times_take_size(&rest);
-        Times ordinary = times_take_up_to(&stalled, size->threshold_ns);
+        Times ordinary, stalled;
+        times_split(&merged->times, size->threshold_ns, &ordinary, &stalled);
         size->stalls = (double)stalled.trials;
         size->stalled_ns = times_median(&stalled);
         size->ordinary_ns = times_median(&ordinary);
+        merged += size->passes;
     }
 }
 
@@ -112,13 +126,13 @@ static SizeSummary from_log(const LoggedSize *logged)
 
 SizeSummaries sizes_summarize(const Run *run)
 {
-    Times times = times_count(run, MAIN_EXPERIMENT, GROUP_BY_PASS);
-    SizeSummaries sizes = summarize_all(run, times);
+    TimeGroups passes = times_count(run, MAIN_EXPERIMENT, GROUP_BY_PASS);
+    SizeSummaries sizes = summarize_all(run, MAIN_EXPERIMENT, &passes);
     SizeSummaries references = sizes_of_experiment(run, EXPERIMENT_REFERENCE);
     baseline_set(run, &sizes, &references);
-    count_stalls(&sizes, times);
+    count_stalls(&sizes, passes.items);
     array_free(references);
-    free(times.items);
+    time_groups_free(&passes);
     array_each (const LoggedSize, logged, run->logged)
         array_push(sizes, from_log(logged));
     return sizes;

@@ -33,10 +33,11 @@ int64_t percentile_rank(int64_t count, double share)
  * starts ten standard deviations below the middle, where the chances are still nothing. */
 int64_t median_interval_rank(int64_t count)
 {
-    double n = (double)count, rank = fmax(floor(n / 2 - 5 * sqrt(n)), 0);
+    const double risk_on_each_side = 0.025, negligible_deviations = 10;
+    double n = (double)count, rank = fmax(floor((n - negligible_deviations * sqrt(n)) / 2), 0);
     double log_chance = lgamma(n + 1) - lgamma(rank + 1) - lgamma(n - rank + 1) + n * log(0.5);
     double tail = exp(log_chance);
-    while (tail <= 0.025) {
+    while (tail <= risk_on_each_side) {
         log_chance += log((n - rank) / (rank + 1));
         tail += exp(log_chance);
         rank++;

@@ -7,48 +7,47 @@
 
 #define ANY_HOST (-1)
 
-/* One row of counters.tsv. A run has one for each rank and stall, so its figures are floats. What
- * was unavailable is NAN. */
-typedef struct {
+/* Two times that follow from a reading are numbered like counters. In both the rank was neither
+ * running nor waiting for a CPU: after it had given the CPU up, or without having done so. */
+enum { TIME_ASLEEP = -1, TIME_FROZEN = -2, DERIVED_TIMES = 2 };
+
+/* One suspect's share of one row of counters.tsv. A run has one for each rank and stall, so its
+ * figures are floats. */
+typedef struct Reading {
+    struct Reading *next;
     int rank, host;
-    /* Neither running nor waiting for a CPU: after it gave the CPU up, and without having done so.
-     */
-    float asleep_ns, frozen_ns;
-    float moved[]; /* by counter */
+    bool after;     /* it was taken just after the trial, so it has only the counters that lag */
+    float values[]; /* the derived times, then the counters; NAN where unknown */
 } Reading;
 
-/* A reading's bearing on one suspect. Counters are not read between trials that run back to back,
- * so several suspects may share a reading: each gets an equal share of its events, and of its times
- * a share by the time that it lost. */
-typedef struct {
-    const Reading *reading;
-    float event_share, time_share;
-    bool after;     /* it was taken just after the trial, so only counters that lag count */
-    bool bystander; /* its rank had no part in the trial, so only the host's counters count */
-} Sighting;
+static inline float *reading_value(Reading *reading, int counter)
+{
+    return &reading->values[DERIVED_TIMES + counter];
+}
 
 typedef enum {
     SUSPECT_STALL = 1 << 0,
     SUSPECT_IDLE = 1 << 1, /* far too long for its bytes, with no healthy base to make it a stall */
     SUSPECT_FIRST = 1 << 2, /* no stall, but the run's first trial and much slower than the rest */
-    SUSPECT_ASIDE =
+    SUSPECT_UNCOUNTED =
         1 << 3, /* a slow warm-up or reference; it only has to stay out of the control */
 } SuspectKind;
 
 typedef struct {
     Trial trial;
     SuspectKind kind;
-    bool opens_run;   /* no trial came before it */
-    double lost_ns;   /* for a ping-pong, of the whole round trip */
-    int ranks, hosts; /* how many took part */
-    ARRAY(Sighting) sightings;
+    bool opens_run;    /* no trial came before it */
+    double lost_ns;    /* for a ping-pong, of the whole round trip */
+    int ranks, hosts;  /* how many took part */
+    Reading *readings; /* a list, the latest row first */
+    uint64_t taken;    /* by place in a reading's values, as in a Stake */
 } Suspect;
 
-/* The suspect's share of a reading, or 0 where that is unknown. A gauge is not shared, and is
- * negative where unknown. */
-double sighting_moved(const Sighting *sighting, int counter);
-double sighting_asleep_ns(const Sighting *sighting);
-double sighting_frozen_ns(const Sighting *sighting);
+#define readings_each(reading, suspect)                                                            \
+    for (const Reading *reading = (suspect)->readings; reading; reading = reading->next)
+
+/* 0 where it is unknown; for a gauge, negative. */
+double reading_moved(const Reading *reading, int counter);
 
 /* How far a counter moved around the trial on one host, or on all with ANY_HOST. */
 double suspect_moved(const Suspect *suspect, int host, const char *column);

@@ -1,57 +1,46 @@
 #include "analysis/times.h"
 
 #include <math.h>
+#include <search.h>
 
-/* An open hash table. A slot with no trials is free. */
+/* A group while it is counted. Its times are an open hash table, in which a slot with no trials is
+ * free. */
 typedef struct {
-    TimeCount *slots;
-    size_t used, capacity; /* the capacity is a power of two */
-} TimeTable;
+    TimeGroup group;
+    size_t capacity; /* a power of two */
+} OpenGroup;
 
-static bool same_group(const TimeCount *a, const TimeCount *b)
+static TimeCount *find_slot(TimeCount *slots, size_t capacity, int64_t time_ns)
 {
-    return a->bytes == b->bytes && a->group[0] == b->group[0] && a->group[1] == b->group[1];
-}
-
-static TimeCount *find_slot(const TimeTable *table, const TimeCount *key)
-{
-    const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = (uint64_t)key->bytes * mixer + (uint64_t)key->group[0];
-    hash = (hash * mixer + (uint64_t)key->group[1]) * mixer + (uint64_t)key->time_ns;
-    for (size_t place = hash * mixer >> 32;; place++) {
-        TimeCount *slot = &table->slots[place & (table->capacity - 1)];
-        if (slot->trials == 0 || (slot->time_ns == key->time_ns && same_group(slot, key)))
+    for (size_t place = (uint64_t)time_ns * UINT64_C(0x9e3779b97f4a7c15) >> 32;; place++) {
+        TimeCount *slot = &slots[place & (capacity - 1)];
+        if (slot->trials == 0 || slot->time_ns == time_ns)
             return slot;
     }
 }
 
-static void grow(TimeTable *table)
+static void grow(OpenGroup *open)
 {
-    TimeTable larger = {.used = table->used, .capacity = MAX_OF(2 * table->capacity, 64)};
-    larger.slots = allocate(larger.capacity, sizeof *larger.slots);
-    for (size_t i = 0; i < table->capacity; i++)
-        if (table->slots[i].trials > 0)
-            *find_slot(&larger, &table->slots[i]) = table->slots[i];
-    free(table->slots);
-    *table = larger;
+    TimeCount *old = open->group.times.items;
+    size_t capacity = MAX_OF(2 * open->capacity, 4);
+    open->group.times.items = allocate(capacity, sizeof *old);
+    for (size_t i = 0; i < open->capacity; i++)
+        if (old[i].trials > 0)
+            *find_slot(open->group.times.items, capacity, old[i].time_ns) = old[i];
+    open->capacity = capacity;
+    free(old);
 }
 
-static void count_trial(TimeTable *table, const Trial *trial, Grouping grouping)
+static void count_trial(OpenGroup *open, const Trial *trial, int64_t time_ns)
 {
-    TimeCount key = {.bytes = trial->bytes, .time_ns = trial->time_ns};
-    if (grouping != GROUP_BY_SIZE) {
-        key.group[0] = grouping == GROUP_BY_PASS ? trial->pass : trial->pair.first;
-        key.group[1] = grouping == GROUP_BY_PASS ? 0 : trial->pair.second;
-    }
-    if (4 * table->used >= 3 * table->capacity)
-        grow(table);
-    TimeCount *slot = find_slot(table, &key);
-    if (slot->trials == 0) {
-        *slot = key;
-        table->used++;
-    }
-    slot->trials++;
-    slot->rank_mean_ns += (double)trial->mean_ns;
+    Times *times = &open->group.times;
+    if (4 * times->count >= 3 * open->capacity)
+        grow(open);
+    TimeCount *slot = find_slot(times->items, open->capacity, time_ns);
+    times->count += slot->trials == 0;
+    times->trials++;
+    *slot = (TimeCount){time_ns, slot->trials + 1};
+    open->group.rank_mean_ns += (double)trial->mean_ns;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -59,73 +48,116 @@ static int compare_times(const void *a, const void *b)
     return ORDER_OF(((const TimeCount *)a)->time_ns, ((const TimeCount *)b)->time_ns);
 }
 
-static int compare_groups_then_times(const void *a, const void *b)
+static int compare_groups(const void *a, const void *b)
 {
-    const TimeCount *first = a, *second = b;
+    const TimeGroup *first = a, *second = b;
     int order = ORDER_OF(first->bytes, second->bytes);
-    order = order ? order : ORDER_OF(first->group[0], second->group[0]);
-    order = order ? order : ORDER_OF(first->group[1], second->group[1]);
-    return order ? order : compare_times(a, b);
+    order = order ? order : ORDER_OF(first->pass, second->pass);
+    order = order ? order : ORDER_OF(first->pair.first, second->pair.first);
+    return order ? order : ORDER_OF(first->pair.second, second->pair.second);
 }
 
-Times times_count(const Run *run, int experiment, Grouping grouping)
+static TimeGroup close_group(const OpenGroup *open)
 {
-    TimeTable table = {0};
-    grow(&table);
+    TimeGroup group = open->group;
+    group.times.items = allocate(group.times.count, sizeof(TimeCount));
+    for (size_t i = 0, kept = 0; i < open->capacity; i++)
+        if (open->group.times.items[i].trials > 0)
+            group.times.items[kept++] = open->group.times.items[i];
+    free(open->group.times.items);
+    array_sort(group.times, compare_times);
+    return group;
+}
+
+typedef struct {
+    void *tree; /* for tsearch */
+    ARRAY(OpenGroup *) all;
+} OpenGroups;
+
+static OpenGroup *find_group(OpenGroups *groups, const TimeGroup *key)
+{
+    OpenGroup **known = tfind(key, &groups->tree, compare_groups);
+    if (known)
+        return *known;
+    OpenGroup *open = allocate(1, sizeof *open);
+    open->group = *key;
+    must_have(tsearch(open, &groups->tree, compare_groups));
+    array_push(groups->all, open);
+    return open;
+}
+
+static TimeGroups count(const Run *run, int experiment, Grouping grouping, bool unhurried)
+{
+    OpenGroups open = {0};
+    OpenGroup *latest = NULL;
+    TimeGroup key = {.pair = NO_PAIR};
     int64_t left = trial_log_count_of(&run->trials, experiment);
     trials_each (trial, run->trials) {
         if (left == 0)
             break;
         left -= trial->experiment == experiment;
-        if (trial->experiment == experiment && !trial->warmup)
-            count_trial(&table, trial, grouping);
+        if (trial->experiment != experiment || trial->warmup)
+            continue;
+        key.bytes = trial->bytes;
+        key.pass = grouping == GROUP_BY_PASS ? trial->pass : 0;
+        key.pair = grouping == GROUP_BY_PAIR ? trial->pair : NO_PAIR;
+        if (!latest || compare_groups(&key, &latest->group) != 0)
+            latest = find_group(&open, &key);
+        count_trial(latest, trial,
+                    unhurried ? MAX_OF(trial->time_ns, trial->mean_ns) : trial->time_ns);
     }
-    Times times = {.items = table.slots};
-    for (size_t i = 0; i < table.capacity; i++) {
-        times.trials += table.slots[i].trials;
-        if (table.slots[i].trials > 0)
-            times.items[times.count++] = table.slots[i];
+    TimeGroups groups = {0};
+    array_each (OpenGroup *, each, open.all)
+        array_push(groups, close_group(*each));
+    array_sort(groups, compare_groups);
+    tdestroy(open.tree, free);
+    array_free(open.all);
+    return groups;
+}
+
+TimeGroups times_count(const Run *run, int experiment, Grouping grouping)
+{
+    return count(run, experiment, grouping, false);
+}
+
+TimeGroups times_count_unhurried(const Run *run, int experiment)
+{
+    return count(run, experiment, GROUP_BY_SIZE, true);
+}
+
+void time_groups_free(TimeGroups *groups)
+{
+    array_each (TimeGroup, group, *groups)
+        free(group->times.items);
+    array_free(*groups);
+}
+
+void times_merge(Times *times, Times *more)
+{
+    Times both = {allocate(times->count + more->count, sizeof(TimeCount)), 0,
+                  times->trials + more->trials};
+    for (size_t i = 0, k = 0; i < times->count || k < more->count;) {
+        bool own = k == more->count ||
+                   (i < times->count && times->items[i].time_ns < more->items[k].time_ns);
+        TimeCount next = own ? times->items[i++] : more->items[k++];
+        if (both.count > 0 && array_last(both).time_ns == next.time_ns)
+            array_last(both).trials += next.trials;
+        else
+            both.items[both.count++] = next;
     }
-    array_sort(times, compare_groups_then_times);
-    return times;
+    free(times->items);
+    free(more->items);
+    *times = both;
+    *more = (Times){0};
 }
 
-static void move_one(Times *front, Times *rest)
+void times_split(const Times *times, double limit_ns, Times *within, Times *beyond)
 {
-    front->count++;
-    front->trials += rest->items->trials;
-    rest->count--;
-    rest->trials -= rest->items->trials;
-    rest->items++;
-}
-
-Times times_take_size(Times *rest)
-{
-    Times size = {.items = rest->items};
-    while (rest->count > 0 && rest->items->bytes == size.items->bytes)
-        move_one(&size, rest);
-    return size;
-}
-
-Times times_take_group(Times *rest)
-{
-    Times group = {.items = rest->items};
-    while (rest->count > 0 && same_group(rest->items, group.items))
-        move_one(&group, rest);
-    return group;
-}
-
-Times times_take_up_to(Times *rest, double limit_ns)
-{
-    Times fast = {.items = rest->items};
-    while (rest->count > 0 && (double)rest->items->time_ns <= limit_ns)
-        move_one(&fast, rest);
-    return fast;
-}
-
-void times_merge_groups(Times *size)
-{
-    array_sort(*size, compare_times);
+    *within = (Times){.items = times->items};
+    while (within->count < times->count && (double)times->items[within->count].time_ns <= limit_ns)
+        within->trials += times->items[within->count++].trials;
+    *beyond = (Times){times->items + within->count, times->count - within->count,
+                      times->trials - within->trials};
 }
 
 double times_at(const Times *times, int64_t place)

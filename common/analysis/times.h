@@ -8,13 +8,10 @@
 #include "run/run.h"
 
 typedef struct {
-    int64_t bytes;
-    int group[2]; /* the pass and 0, or the two ranks of the pair */
     int64_t time_ns, trials;
-    double rank_mean_ns; /* summed over those trials */
 } TimeCount;
 
-/* All that times_count returned, or a stretch of it. */
+/* Ascending. */
 typedef struct {
     TimeCount *items;
     size_t count;
@@ -23,20 +20,33 @@ typedef struct {
 
 typedef enum { GROUP_BY_SIZE, GROUP_BY_PASS, GROUP_BY_PAIR } Grouping;
 
-/* The trials of one experiment, less the warm-up: by size, then by group, then by time. An
- * experiment of -1 has none. The caller frees `items`. */
-Times times_count(const Run *run, int experiment, Grouping grouping);
+typedef struct {
+    int64_t bytes;
+    int pass;      /* with GROUP_BY_PASS */
+    RankPair pair; /* with GROUP_BY_PAIR */
+    Times times;
+    double rank_mean_ns; /* summed over its trials */
+} TimeGroup;
 
-/* These cut a stretch off the front of `rest`: its first size, its first group, or the trials that
- * took no longer than a limit. The stretch is empty once nothing is left. */
-Times times_take_size(Times *rest);
-Times times_take_group(Times *rest);
-Times times_take_up_to(Times *rest, double limit_ns);
+typedef ARRAY(TimeGroup) TimeGroups;
 
-/* Orders one size by time alone, across its groups. */
-void times_merge_groups(Times *size);
+/* The trials of one experiment, less the warm-up: by size, then by pass or pair. An experiment of
+ * -1 has none. */
+TimeGroups times_count(const Run *run, int experiment, Grouping grouping);
 
-/* These take a stretch that is ordered by time, and give NAN for an empty one. */
+/* The same by size, with no trial shorter than its ranks' own mean. Back to back, a trial after a
+ * slow one may take next to nothing, because most ranks had begun it already. */
+TimeGroups times_count_unhurried(const Run *run, int experiment);
+
+void time_groups_free(TimeGroups *groups);
+
+/* Moves all of `more` into `times`. */
+void times_merge(Times *times, Times *more);
+
+/* The trials that took no longer than a limit, and the others. Both point into `times`. */
+void times_split(const Times *times, double limit_ns, Times *within, Times *beyond);
+
+/* These give NAN if there are no trials. */
 double times_at(const Times *times, int64_t place); /* from 0 */
 double times_median(const Times *times);
 double times_percentile(const Times *times, double share);

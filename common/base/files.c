@@ -1,8 +1,10 @@
 #include "base/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/text.h"
 
@@ -69,6 +71,22 @@ void lines_close(Lines *lines)
 {
     fclose(lines->file);
     free(lines->buffer);
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+int temporary_file(void)
+{
+    char *path = text_format("%s/p2pbench-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    free(path);
+    return descriptor;
 }
 
 bool make_folders(const char *path, Error *error)

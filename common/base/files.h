@@ -32,6 +32,12 @@ bool lines_blame(const Lines *lines, Error *error);
 
 void lines_close(Lines *lines);
 
+/* TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
+
+/* The descriptor of a new file there that has no name, or -1. */
+int temporary_file(void);
+
 /* As mkdir -p. */
 bool make_folders(const char *path, Error *error);
 

@@ -128,15 +128,28 @@ static const Option common_options[] = {
 };
 /* clang-format on */
 
-/* An option that the table has already keeps its first meaning. */
+void *option_values_of(Options *options, const OwnOptions *own)
+{
+    array_each (const OwnValues, known, options->owned)
+        if (known->list == own->list)
+            return known->values;
+    array_push(options->owned, (OwnValues){own->list, own_options_create(own)});
+    return array_last(options->owned).values;
+}
+
+/* Different benchmarks may give one name different meanings. Any other clash is a bug. */
 static void add_list(BoundOptions *table, const Option *list, void *values)
 {
     for (const Option *option = list; option && option->name; option++) {
-        bool known = false;
+        const Option *known = NULL;
         array_each (const BoundOption, bound, *table)
-            known |= text_equal(bound->option->name, option->name);
-        if (!known)
+            known = text_equal(bound->option->name, option->name) ? bound->option : known;
+        if (!known) {
             array_push(*table, (BoundOption){.option = option, .values = values});
+        } else if (values && known != option) {
+            warn_user("two options are called --%s", option->name);
+            abort();
+        }
     }
 }
 
@@ -149,9 +162,10 @@ static void add_measuring_options(BoundOptions *table, Options *options)
     add_list(table, narrowing_options, options);
     add_list(table, machine_options, options);
     for (size_t i = 0; transports[i]; i++)
-        add_list(table, transports[i]->options.list, options->of_transports.items[i]);
+        add_list(table, transports[i]->options.list,
+                 option_values_of(options, &transports[i]->options));
     for (size_t i = 0; methods[i]; i++)
-        add_list(table, methods[i]->options.list, options->of_methods.items[i]);
+        add_list(table, methods[i]->options.list, option_values_of(options, &methods[i]->options));
     for (const Benchmark *const *other = benchmarks; *other; other++)
         add_list(table, (*other)->options.list, NULL);
 }

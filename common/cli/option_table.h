@@ -8,6 +8,9 @@
 /* The options of `options->command`, each name once. The caller frees the array. */
 BoundOptions option_table(Options *options);
 
+/* Created, with its defaults, on first use. */
+void *option_values_of(Options *options, const OwnOptions *own);
+
 /* The default of an option that leaves it to the benchmark, or "" for any other option. */
 Phrase option_benchmark_default(const BoundOption *bound, const Options *options);
 

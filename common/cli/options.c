@@ -109,15 +109,23 @@ static bool check_paths(const Options *options, const char *name, Error *error)
            refuse(error, "usage: p2pbench %s %s", name, command->arguments);
 }
 
-static void choose_way_to_send(Options *options)
+static bool choose_way_to_send(Options *options, Error *error)
 {
     Spec *spec = &options->spec;
     spec->transport = transports[options->transport];
-    spec->transport_options = options->of_transports.items[options->transport];
-    if (options->method == AUTOMATIC)
-        return;
-    spec->method = methods[options->method];
-    spec->method_options = options->of_methods.items[options->method];
+    spec->transport_options = option_values_of(options, &spec->transport->options);
+    if (options->method != AUTOMATIC) {
+        spec->method = methods[options->method];
+        spec->method_options = option_values_of(options, &spec->method->options);
+    }
+    for (size_t i = 0; methods[i]; i++) {
+        const void *values = option_values_of(options, &methods[i]->options);
+        array_each (const BoundOption, bound, options->table)
+            if (bound->given && bound->values == values && values != spec->method_options)
+                return refuse(error, "--%s is for --method %s", bound->option->name,
+                              method_names[i]);
+    }
+    return true;
 }
 
 static bool check_format(const Options *options, Error *error)
@@ -138,10 +146,6 @@ void options_create(Options *options, Command command, const Benchmark *benchmar
         .method = AUTOMATIC,
         .stall_rule = {-1, -1},
     };
-    for (size_t i = 0; transports[i]; i++)
-        array_push(options->of_transports, own_options_create(&transports[i]->options));
-    for (size_t i = 0; methods[i]; i++)
-        array_push(options->of_methods, own_options_create(&methods[i]->options));
     options->table = option_table(options);
     array_each (const BoundOption, bound, options->table)
         if (bound->values == options)
@@ -158,18 +162,15 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
         return false;
     if (options->command != COMMAND_MEASURE)
         return true;
-    choose_way_to_send(options);
-    return spec_check(&options->spec, false, error) && check_format(options, error);
+    return choose_way_to_send(options, error) && spec_check(&options->spec, false, error) &&
+           check_format(options, error);
 }
 
 void options_free(Options *options)
 {
     spec_free(&options->spec);
-    array_each (void *, values, options->of_transports)
-        free(*values);
-    array_each (void *, values, options->of_methods)
-        free(*values);
-    array_free(options->of_transports);
-    array_free(options->of_methods);
+    array_each (OwnValues, own, options->owned)
+        free(own->values);
+    array_free(options->owned);
     array_free(options->table);
 }

@@ -18,6 +18,12 @@ typedef struct {
 
 typedef ARRAY(BoundOption) BoundOptions;
 
+/* The struct that a list of options fills. Transports or methods that have one list share it. */
+typedef struct {
+    const Option *list;
+    void *values;
+} OwnValues;
+
 typedef enum { GATE_STALL = 1 << 0, GATE_FINDING = 1 << 1, GATE_REGRESSION = 1 << 2 } Gate;
 
 typedef struct {
@@ -31,7 +37,7 @@ typedef struct {
     LaunchConfig launch;
     const char *label;
     int transport, method; /* places in the catalog; the method may be AUTOMATIC */
-    ARRAY(void *) of_transports, of_methods; /* by place: the structs that their own options fill */
+    ARRAY(OwnValues) owned;
 
     const char *output;   /* plot */
     int format;           /* a Format */

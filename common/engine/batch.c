@@ -129,7 +129,7 @@ static void agree_on_end(Batcher *batcher, BatchEnd *end, bool dozes)
     Launch *launch = batcher->launch;
     Transport *transport = batcher->exchange->transport;
     bool exact_clock = batcher->spec->per_message || batcher->spec->pattern.start == START_ALIGNED;
-    end->negative_closing_ns = -batcher->closing_ns;
+    end->minus_least_closing_ns = -batcher->closing_ns;
     end->clock_stale = clock_sync_is_stale(&launch->clock, exact_clock ? SECOND : 30 * SECOND);
     state_enter(launch->state, PHASE_BATCH_END);
     if (dozes)
@@ -154,7 +154,7 @@ void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *
     state_set(state->trial_offset, batch->first_trial - state_get(state->progress));
 
     /* Sleeping and control traffic are no evidence about trials. */
-    if (batcher->was_diverted || clock_now() - sampler->read_ns > slow_cycle_ns)
+    if (batcher->did_other_work || clock_now() - sampler->read_ns > slow_cycle_ns)
         sampler_skip(sampler);
     int64_t start_ns = clock_now();
     start_together(batcher);
@@ -171,5 +171,5 @@ void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *
     sampler_sample(sampler, (end->slowest_cycle_ns < floor_ns ? SAMPLE_QUIET : 0) |
                                 (may_have_connected ? SAMPLE_NEW_SOCKETS : 0) |
                                 (dozes ? SAMPLE_DOZED : 0));
-    batcher->plan_is_new = batcher->was_diverted = false;
+    batcher->plan_is_new = batcher->did_other_work = false;
 }

@@ -19,16 +19,16 @@ typedef struct {
     int64_t lead_ns;    /* for an aligned start */
 
     /* For the caller to set. A batch clears them. */
-    bool plan_is_new;  /* so connections may be opened */
-    bool was_diverted; /* something other than trials has happened since the last batch */
+    bool plan_is_new;    /* so connections may be opened */
+    bool did_other_work; /* something other than trials has happened since the last batch */
 } Batcher;
 
 /* What the ranks agree on at the end of a batch: the maximum of each member. */
 typedef struct {
     int64_t failed, save_due; /* from the caller */
     int64_t elapsed_ns;
-    int64_t slowest_cycle_ns;    /* from the end of one trial to the end of the next */
-    int64_t negative_closing_ns; /* so, the shortest time that closing the last batch took */
+    int64_t slowest_cycle_ns;       /* from the end of one trial to the end of the next */
+    int64_t minus_least_closing_ns; /* negated, to get the shortest time that the last close took */
     int64_t clock_stale;
 } BatchEnd;
 

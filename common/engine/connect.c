@@ -28,7 +28,8 @@ static bool exchange_with_every_peer(Measurement *measurement, int64_t bytes, Er
 bool measurement_connect(Measurement *measurement, Error *error)
 {
     const Spec *spec = measurement->spec;
-    /* Without warm-up the user wants to see first contact. A GPU cannot afford that blind. */
+    /* Without warm-up the user wants to see first contact. But on a GPU connections take so much
+     * memory that buffers sized before them may not leave enough. */
     if (spec->warmup == 0 && !spec_uses_gpu(spec))
         return true;
     int64_t bytes = (int64_t)sizeof(double) * spec->pattern.size_divisor, start = clock_now();

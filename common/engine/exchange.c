@@ -76,7 +76,7 @@ static Transfer to_transfer(Exchange *exchange, const Operation *operation)
         .bytes = (size_t)operation_bytes(operation, exchange->message_bytes),
     };
     if (operation->acknowledgement && !exchange->transport->needs_gpu_memory) {
-        transfer.buffer = &exchange->answer;
+        transfer.buffer = &exchange->acknowledgement;
         return transfer;
     }
     if (!traits_of(operation->kind).receives) {

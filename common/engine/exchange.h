@@ -17,7 +17,7 @@ typedef struct {
 
     Buffer send, receive;
     Buffer send_mirror, receive_mirror;
-    char answer; /* an acknowledgement should not cost a visit to the GPU */
+    char acknowledgement; /* its byte, which should not cost a visit to the GPU */
 
     const Plan *plan;
     ARRAY(Transfer) transfers; /* one for each operation of the plan */

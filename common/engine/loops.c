@@ -2,8 +2,9 @@
 
 #include "base/clock.h"
 
-/* In a round trip as long as so many reads of the clock, one of them is an error of 1.6 %. */
-enum { CLOCK_READS_THAT_MATTER = 64 };
+/* In a round trip as long as so many reads of the clock, one of them and the loop's own calls are
+ * an error of about 1 %. */
+enum { CLOCK_READS_THAT_MATTER = 256 };
 
 static bool is_plain(const Loop *loop)
 {

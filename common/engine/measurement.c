@@ -125,7 +125,7 @@ bool measurement_open(Measurement **opened, Launch *launch, const Spec *spec, Ru
 {
     Measurement *measurement = *opened = create(launch, spec, run);
     state_enter(launch->state, PHASE_SETTING_UP);
-    state_set(launch->state->runs_apart,
+    state_set(launch->state->may_finish_early,
               spec->pattern.start == START_BACK_TO_BACK && launch->job->ranks > 2);
     describe_job(measurement);
     int64_t gpu_free = measurement->exchange.kind == BUFFER_HOST ? -1 : gpu_free_bytes();
@@ -165,7 +165,7 @@ bool measurement_save_description(Measurement *measurement, Error *error)
 {
     const Job *job = measurement->launch->job;
     Transport *transport = measurement->exchange.transport;
-    if (job->rank == 0 && transport->describe && !measurement->run->ucx_lanes)
+    if (job->rank == 0 && transport->describe)
         transport->describe(transport, measurement->run);
     bool ok = job->rank > 0 || run_writer_describe(&measurement->collector.writer, error);
     return job_agree(job, ok, error);

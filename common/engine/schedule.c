@@ -70,7 +70,7 @@ static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch
     Launch *launch = measurement->launch;
     double share_done = (schedule->visits_begun - 1 + visit_share) / schedule->visits;
     measurement->run->timing.trials_ns += end->elapsed_ns;
-    schedule->closing_ns = -end->negative_closing_ns;
+    schedule->closing_ns = -end->minus_least_closing_ns;
     collector_add(&measurement->collector, batch,
                   plan_is_timed(&measurement->planner.plan) ? measurement->batcher.spans : NULL);
     if (schedule->traces)
@@ -81,7 +81,7 @@ static void record_batch(Schedule *schedule, SizeState *size, const Batch *batch
         clock_sync_refresh(&launch->clock);
     if (launch->job->rank == 0 && schedule->series->on_progress)
         schedule->series->on_progress(share_done, clock_now() - schedule->start_ns);
-    measurement->batcher.was_diverted = end->save_due || end->clock_stale || schedule->traces;
+    measurement->batcher.did_other_work = end->save_due || end->clock_stale || schedule->traces;
 }
 
 /* False if some rank has failed. */
@@ -222,7 +222,7 @@ bool measurement_run(Measurement *measurement, const Series *series, Error *erro
     schedule.visits =
         (double)series->size_count * schedule.allowance.passes * schedule.allowance.rounds;
     measurement->tracer.keep_all = trace_fits_budget(&schedule);
-    measurement->batcher.was_diverted = true;
+    measurement->batcher.did_other_work = true;
     run_passes(&schedule);
     save(&schedule);
     run->timing.measuring_ns += clock_now() - schedule.start_ns;

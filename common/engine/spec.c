@@ -22,14 +22,17 @@ void spec_free(Spec *spec)
 const char *spec_limit(const Spec *spec, Need need)
 {
     const char *limit = spec->transport->cannot[need];
-    return limit || !spec->method ? limit : spec->method->cannot[need];
+    if (limit || !spec->method)
+        return limit;
+    if (need == NEED_TRACING && !spec->method->run_traced)
+        return "this --method cannot give --per-message times";
+    return spec->method->cannot[need];
 }
 
 static bool check_limits(const Spec *spec, bool two_way_steps, Error *error)
 {
     const bool needs[NEEDS] = {
-        [NEED_ANYTHING] = true,
-        [NEED_METHOD] = spec->method != NULL,
+        [NEED_LIBRARY] = true,
         [NEED_TRACING] = spec->per_message,
         [NEED_HOST_MEMORY] =
             spec->stage || !lives_on_gpu(spec->buffer[0]) || !lives_on_gpu(spec->buffer[1]),
@@ -40,7 +43,9 @@ static bool check_limits(const Spec *spec, bool two_way_steps, Error *error)
     for (Need need = 0; need < NEEDS; need++)
         if (needs[need] && spec_limit(spec, need))
             return refuse(error, "%s", spec_limit(spec, need));
-    return true;
+    return !spec->method || spec->transport->has_methods ||
+           refuse(error,
+                  "--method chooses among MPI's calls; leave it out, or use --transport mpi");
 }
 
 bool spec_check(const Spec *spec, bool two_way_steps, Error *error)

@@ -57,8 +57,9 @@ static inline bool spec_uses_gpu(const Spec *spec)
 /* Why the transport or the method cannot meet a need, or NULL if they can. */
 const char *spec_limit(const Spec *spec, Need need);
 
-/* The one place that refuses what does not go together. It needs no job, but only the plans show
- * whether there are two-way steps, so the engine asks again when it has them. */
+/* The one place that holds a spec against those limits, and against its benchmark. It needs no job,
+ * but only the plans show whether there are two-way steps, so the engine asks again when it has
+ * them. */
 bool spec_check(const Spec *spec, bool two_way_steps, Error *error);
 
 #endif

@@ -105,6 +105,7 @@ bool workload_survey(Planner *planner, Survey *survey, Run *run, Error *error)
 
     /* nccl-tests' rates assume that the whole buffer travels. */
     bool whole = filter_keeps_all(&planner->spec->filter);
+    bool back_to_back = pattern->start == START_BACK_TO_BACK;
     double shares = (benchmark->by_pair ? sums[TIMED_RANKS] : 1) * (benchmark->round_trip ? 2 : 1);
     run->work = (Workload){
         .swept_messages = sums[SWEPT] / shares,
@@ -117,6 +118,8 @@ bool workload_survey(Planner *planner, Survey *survey, Run *run, Error *error)
         .bus_factor = pattern->bus_factor,
         .round_trip = benchmark->round_trip,
         .by_pair = benchmark->by_pair,
+        .back_to_back = back_to_back,
+        .cumulative = back_to_back && !benchmark->by_pair && sums[TIMED_RANKS] > 1,
     };
     planner_plan(planner, 0);
     add_load(planner, &survey->own);

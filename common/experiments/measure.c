@@ -15,7 +15,10 @@ bool run_experiment(const Study *study, Series series, Error *error)
 /* Whole lines, since what passes through a launcher may be a terminal or a batch job's log. */
 static void show_progress(double share_done, int64_t elapsed_ns)
 {
-    static int64_t next_ns = 3 * SECOND;
+    static int64_t next_ns, last_ns = INT64_MAX;
+    if (elapsed_ns < last_ns) /* a new series */
+        next_ns = 3 * SECOND;
+    last_ns = elapsed_ns;
     if (elapsed_ns < next_ns || share_done <= 0 || share_done >= 1)
         return;
     next_ns = elapsed_ns + MIN_OF(MAX_OF(elapsed_ns / 4, 5 * SECOND), 60 * SECOND);

@@ -10,7 +10,7 @@ Phrase built_features(void)
 {
     Phrase list = phrase("%s%s", topology_built ? " hwloc" : "", gpu_built ? " cuda" : "");
     for (size_t i = 1; transports[i]; i++) /* the first is MPI */
-        if (!transports[i]->cannot[NEED_ANYTHING])
+        if (!transports[i]->cannot[NEED_LIBRARY])
             list = phrase("%s %s", list.text, transport_names[i]);
     return phrase("%s", *list.text ? list.text + 1 : "none");
 }

@@ -24,7 +24,7 @@ typedef struct {
     atomic_int_least64_t bytes;         /* the size being measured, or -1 */
     atomic_int_least64_t trial_offset;  /* the trial's number less `progress` */
     atomic_int_least64_t extra_time_ns; /* what the present work may take beyond the timeout */
-    atomic_bool runs_apart;             /* ranks may finish a batch long before others */
+    atomic_bool may_finish_early;       /* ranks may finish a batch long before others */
     atomic_int phase;
     atomic_int awaited; /* as transport_await leaves it */
     alignas(64) atomic_int_least64_t heartbeat;

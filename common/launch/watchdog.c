@@ -97,7 +97,7 @@ static int64_t patience(Watchdog *watchdog)
         return limit + DECIDING_NS;
     /* A host that has finished its share cannot see whether the others still progress. If they do
      * not, they will say so first. */
-    bool finished = state_get(own->runs_apart) && watchdog->count < watchdog->job->ranks;
+    bool finished = state_get(own->may_finish_early) && watchdog->count < watchdog->job->ranks;
     for (int i = watchdog->first; finished && i < watchdog->first + watchdog->count; i++)
         finished = state_get(watchdog->board->ranks[i].phase) == PHASE_BATCH_END;
     return finished ? 5 * limit : limit;

@@ -22,8 +22,18 @@ void plan_begin_step(Plan *plan, CallStyle style)
 void plan_add(Plan *plan, Operation operation, int times)
 {
     operation.step = (int)plan->steps.count - 1;
+    size_t end = plan->operations.count, place = end;
     for (int i = 0; i < times; i++)
         array_push(plan->operations, operation);
+
+    /* A receive goes ahead of the step's sends. */
+    Operation *all = plan->operations.items;
+    for (; !traits_of(operation.kind).sends && place > 0 && all[place - 1].step == operation.step &&
+           traits_of(all[place - 1].kind).sends;
+         place--)
+        all[place - 1 + times] = all[place - 1];
+    for (int i = 0; place < end && i < times; i++)
+        all[place + i] = operation;
 }
 
 void plan_send(Plan *plan, int peer, int times)

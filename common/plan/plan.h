@@ -64,7 +64,7 @@ typedef struct {
 void plan_reset(Plan *plan);
 void plan_free(Plan *plan);
 
-/* Operations go to the step begun last. */
+/* Operations go to the step begun last, in the order added but for receives coming first. */
 void plan_begin_step(Plan *plan, CallStyle style);
 void plan_add(Plan *plan, Operation operation, int times);
 void plan_send(Plan *plan, int peer, int times);

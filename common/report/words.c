@@ -61,7 +61,7 @@ static char *describe_pattern(const Run *run)
     mention(&text, run, "ranks-per-host", "0", "only ", " ranks of each host");
     mention(&text, run, "one-pair", "no", "one pair carries the volume", "");
     mention(&text, run, "in-flight", "0", "sends in flight: ", "");
-    mention(&text, run, "method", NULL, "all calls made ", "");
+    mention(&text, run, "method", NULL, "its calls replaced by ", " ones");
     mention(&text, run, "start", NULL, "start: ", "");
     return text;
 }

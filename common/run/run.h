@@ -50,6 +50,8 @@ typedef struct {
     int size_divisor, part_multiple, buffer_parts; /* as in Pattern */
     double bus_factor;
     bool round_trip, by_pair;
+    bool back_to_back; /* and so counters were read only between batches */
+    bool cumulative;   /* several ranks were timed that way, by the rule in engine/tally.h */
 } Workload;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/units.h"
 
 /* About a million trials, so ordinary runs never need the file. */
@@ -85,10 +86,12 @@ static const unsigned char *unpack(const unsigned char *in, Trial *trial)
 static void move_to_file(TrialLog *log)
 {
     size_t bytes = log->latest.count;
-    if (!log->file)
-        log->file = tmpfile();
-    log->file_failed = !log->file || pwrite(fileno(log->file), log->latest.items, bytes,
-                                            (off_t)log->file_bytes) != (ssize_t)bytes;
+    if (log->file_bytes == 0)
+        log->file = temporary_file();
+    log->file_failed =
+        pwrite(log->file, log->latest.items, bytes, (off_t)log->file_bytes) != (ssize_t)bytes;
+    if (log->file_failed && log->file_bytes == 0 && log->file >= 0)
+        close(log->file);
     if (log->file_failed)
         return;
     log->file_bytes += bytes;
@@ -116,8 +119,8 @@ int64_t trial_log_count_of(const TrialLog *log, int experiment)
 
 void trial_log_free(TrialLog *log)
 {
-    if (log->file)
-        fclose(log->file);
+    if (log->file_bytes > 0)
+        close(log->file);
     array_free(log->latest);
     array_free(log->count_of);
     *log = (TrialLog){0};
@@ -133,7 +136,7 @@ static void fetch(TrialCursor *cursor)
     size_t bytes = MIN_OF(end - from, sizeof cursor->buffer);
     if (!in_file) {
         memcpy(cursor->buffer, log->latest.items + (from - log->file_bytes), bytes);
-    } else if (pread(fileno(log->file), cursor->buffer, bytes, (off_t)from) != (ssize_t)bytes) {
+    } else if (pread(log->file, cursor->buffer, bytes, (off_t)from) != (ssize_t)bytes) {
         warn_user("cannot read a temporary file: %s", strerror(errno));
         exit(STATUS_FAILED);
     }

@@ -4,8 +4,6 @@
 #ifndef P2PBENCH_RUN_TRIAL_LOG_H
 #define P2PBENCH_RUN_TRIAL_LOG_H
 
-#include <stdio.h>
-
 #include "run/records.h"
 
 /* What a trial takes at the least, in the log and so in the temporary file. */
@@ -16,7 +14,7 @@ typedef struct {
     size_t count;
     Integers count_of; /* by experiment, as far as the highest seen */
     Trial last;
-    FILE *file;
+    int file; /* open once `file_bytes` is not 0 */
     size_t file_bytes;
     bool file_failed;
     ARRAY(unsigned char) latest;

@@ -40,6 +40,8 @@ static const Field work_fields[] = {
     FIELD(FIELD_BOOL, Workload, round_trip),
     FIELD(FIELD_BOOL, Workload, by_pair),
     FIELD(FIELD_INT, Workload, part_multiple),
+    FIELD(FIELD_BOOL, Workload, back_to_back),
+    FIELD(FIELD_BOOL, Workload, cumulative),
     {0},
 };
 

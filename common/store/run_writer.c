@@ -97,7 +97,7 @@ bool run_writer_check_room(const RunWriter *writer, double trials, Error *error)
     enum { SHORT_ROW_BYTES = 50 }; /* of trials.tsv, once its numbers and times have grown */
     const char *folder = writer->run->path;
     return (!folder || check_room(folder, trials, trials * SHORT_ROW_BYTES, error)) &&
-           check_room(P_tmpdir, trials, trials * PACKED_TRIAL_BYTES, error);
+           check_room(temporary_folder(), trials, trials * PACKED_TRIAL_BYTES, error);
 }
 
 void run_writer_add_trials(RunWriter *writer, const Trial *trials, size_t count)

@@ -45,11 +45,13 @@ const char *kernel_files_read(const KernelFiles *files, char *buffer, size_t siz
 
 int64_t kernel_files_sum(const KernelFiles *files, const char *key)
 {
-    char text[512];
+    char text[8192];
     int64_t sum = 0;
     array_each (const int, descriptor, *files) {
         int64_t value = number_after(read_file(*descriptor, text, sizeof text), key);
-        sum += MAX_OF(value, 0);
+        if (value < 0)
+            return UNAVAILABLE;
+        sum += value;
     }
     return sum;
 }

@@ -18,7 +18,7 @@ void kernel_files_add(KernelFiles *files, const char *folder, const char *name);
 /* The start of the first file's present contents; "" if there is none. */
 const char *kernel_files_read(const KernelFiles *files, char *buffer, size_t size);
 
-/* The sum, over the files, of the number that follows `key`. */
+/* The sum, over the files, of the number that follows `key`; UNAVAILABLE if one lacks it. */
 int64_t kernel_files_sum(const KernelFiles *files, const char *key);
 
 /* Closes the files and frees the list. */

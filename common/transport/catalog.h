@@ -8,8 +8,7 @@
 
 /* What a measurement may ask of a transport or a method. */
 typedef enum {
-    NEED_ANYTHING,
-    NEED_METHOD,
+    NEED_LIBRARY, /* always; a stand-in for an absent library refuses it */
     NEED_TRACING,
     NEED_HOST_MEMORY,
     NEED_PACING,
@@ -30,6 +29,7 @@ typedef struct Stamp Stamp;
 typedef struct {
     Limits cannot;
     OwnOptions options;
+    bool has_methods;
 
     /* Collective, and may return NULL on some ranks only. A rank that gives up because another has
      * failed leaves the error's status at STATUS_DONE. */
@@ -44,7 +44,8 @@ typedef struct {
      */
     void *(*prepare)(const Transport *transport, Step *step);
 
-    /* As those of a Transport, for one step. MPI's errors are fatal, so they cannot fail. */
+    /* As those of a Transport, for one step. MPI's errors are fatal, so they cannot fail.
+     * Without `run_traced`, --per-message is refused. */
     void (*run)(const Transport *transport, const Step *step);
     void (*run_traced)(const Transport *transport, const Step *step, Stamp *stamps,
                        int64_t *now_ns);

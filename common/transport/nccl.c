@@ -152,8 +152,7 @@ static Transport *open_transport(const TransportSetup *setup, Error *error)
 
 const TransportType nccl_transport = {
     .cannot =
-        {[NEED_METHOD] = "--method chooses among MPI's calls; leave it out, or use --transport mpi",
-         [NEED_TRACING] = "NCCL cannot give --per-message times: a group's messages complete "
+        {[NEED_TRACING] = "NCCL cannot give --per-message times: a group's messages complete "
                           "together, out of the host's sight",
          [NEED_HOST_MEMORY] =
              "NCCL cannot move host buffers, only GPU memory; use --buffer device, without --stage",

@@ -24,6 +24,8 @@ static Transport *open_transport(const TransportSetup *setup, Error *error)
 }
 
 const TransportType null_transport = {
-    .cannot[NEED_TRACING] = "the null transport has no messages to trace",
+    .cannot = {[NEED_TRACING] = "the null transport has no messages to trace",
+               [NEED_PACING] = "the null transport has no messages to pace",
+               [NEED_COLLECTIVES] = "the null transport has no collectives"},
     .open = open_transport,
 };

@@ -73,7 +73,7 @@ struct Transport {
     /* To be called while waiting in MPI, if not NULL: a peer may still need this rank's help. */
     void (*progress)(Transport *self);
 
-    /* Adds the library's version and choices to the run. May be NULL. */
+    /* Adds the library's version and choices to the run, each time that is saved. May be NULL. */
     void (*describe)(Transport *self, Run *run);
 
     /* Collective. Frees the transport. */

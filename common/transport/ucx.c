@@ -205,6 +205,8 @@ static void add_lanes(ucp_ep_h endpoint, Texts *lanes)
 static void describe(Transport *self, Run *run)
 {
     Texts lanes = {0};
+    if (run->ucx_lanes) /* those of the main series stand */
+        return;
     for (int peer = 0; peer < self->setup.ranks; peer++)
         if (as_ucx(self)->endpoints[peer])
             add_lanes(as_ucx(self)->endpoints[peer], &lanes);
@@ -300,8 +302,6 @@ static Transport *open_transport(const TransportSetup *setup, Error *error)
 }
 
 const TransportType ucx_transport = {
-    .cannot = {[NEED_METHOD] =
-                   "--method chooses among MPI's calls; leave it out, or use --transport mpi",
-               [NEED_COLLECTIVES] = "UCX has no collectives; use --transport mpi or nccl"},
+    .cannot = {[NEED_COLLECTIVES] = "UCX has no collectives; use --transport mpi or nccl"},
     .open = open_transport,
 };

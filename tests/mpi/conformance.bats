@@ -12,7 +12,8 @@ load common
 
 @test "UCX conforms with host buffers" {
     needs_feature ucx
-    JOBS=2 "$ROOT/tests/conformance" ucx host
+    JOBS=2 run -0 "$ROOT/tests/conformance" ucx host
+    [[ $(grep -c '^skipped' <<<"$output") == 2 ]]
 }
 
 @test "every transport conforms with GPU buffers" {

@@ -68,22 +68,27 @@ typedef struct {
     Activity in_stalls[3], otherwise[3]; /* by rank */
     bool one_pair;                       /* only ranks 0 and 1 take part */
     bool one_host;
+    int first_stall_ms; /* if it is not like the others */
 } Scene;
 
 typedef struct {
     const char *cause;
     Phrase hosts;
+    Phrase stalls; /* of all findings: their count, cause and ranks */
     char evidence[400];
 } Diagnosis;
 
 static Diagnosis diagnose_scene(Scene scene)
 {
     enum { RANKS = 3, ORDINARY = 20 };
-    const int64_t stall_ms = 210, stalled_ms = scene.stalls * stall_ms;
+    const int64_t stall_ms = 210, first_ms = scene.first_stall_ms ? scene.first_stall_ms : stall_ms;
+    const int64_t stalled_ms = first_ms + (scene.stalls - 1) * stall_ms;
     Run run = made_up_run(RANKS, scene.one_host ? 1 : RANKS);
+    run.work.back_to_back = true;
     Trial kind = {.bytes = 711, .pair = scene.one_pair ? (RankPair){0, 1} : NO_PAIR};
     add_trials_like(&run, ORDINARY, kind, 1);
-    add_trials_like(&run, scene.stalls, kind, (double)stall_ms);
+    add_trials_like(&run, 1, kind, (double)first_ms);
+    add_trials_like(&run, scene.stalls - 1, kind, (double)stall_ms);
     add_trials_like(&run, ORDINARY, kind, 1);
     run.counters_path = text_copy(scratch_path("counters.tsv").text);
     FILE *file = must_have(fopen(run.counters_path, "w"));
@@ -100,8 +105,12 @@ static Diagnosis diagnose_scene(Scene scene)
     Analysis analysis = analysis_of(&run);
     const Finding *worst = analysis.findings.items;
     assert_true(analysis.findings.count > 0);
-    assert_int_equal(worst->stalls, scene.stalls);
-    Diagnosis diagnosis = {worst->cause, format_ranges(&worst->hosts), ""};
+    Diagnosis diagnosis = {worst->cause, format_ranges(&worst->hosts), {""}, ""};
+    array_each (const Finding, finding, analysis.findings)
+        if (finding->stalls > 0)
+            diagnosis.stalls =
+                phrase("%s%s%d %s (%s)", diagnosis.stalls.text, *diagnosis.stalls.text ? ", " : "",
+                       (int)finding->stalls, finding->cause, format_ranges(&finding->ranks).text);
     snprintf(diagnosis.evidence, sizeof diagnosis.evidence, "%s", worst->evidence);
     release(&analysis, &run);
     return diagnosis;
@@ -148,6 +157,8 @@ static void rdma_retries_must_single_the_stall_out(void **state)
     Activity retries = {.moved = {{"rdma_retries", 2}}};
     assert_string_equal(diagnose(retries, quiet), "rdma-retry");
     assert_string_equal(diagnose(retries, retries), "unexplained");
+    Scene elsewhere = {1, {[1] = retries, [2] = retries}, .otherwise = {[1] = retries}};
+    assert_string_equal(diagnose_scene(elsewhere).hosts.text, "2");
 }
 
 static void steal_is_told_from_sleep_and_both_from_loss(void **state)
@@ -237,18 +248,25 @@ static void only_what_was_checked_everywhere_is_ruled_out(void **state)
 static void stalls_that_share_a_reading_share_its_evidence(void **state)
 {
     (void)state;
+    const Activity all = {0.98, .moved = {SLEPT}}, half = {0.5, .moved = {SLEPT}};
+    const Activity quarter = {0.25, .moved = {SLEPT}}, most = {0.75, .moved = {SLEPT}};
+    const Activity stuck = {.moved = {LOSS, {"unacknowledged_ns", 204 * MILLISECOND}}};
     const struct {
-        Activity activity;
-        const char *cause;
+        Scene scene;
+        const char *stalls;
     } cases[] = {
-        {{0.95, .moved = {SLEPT}}, "paused-rank"},
-        {{0.2, .moved = {SLEPT}}, "unexplained"}, /* enough for one of the five */
-        {{.moved = {RESENT(5), TIMERS(5)}}, "tcp-retransmission"},
-        {{.moved = {LOSS}}, "unexplained"},
+        {{5, .in_stalls = {all}}, "5 paused-rank (0)"},
+        {{2, .in_stalls = {half, half}}, "2 paused-rank (0-1)"},
+        {{2, {quarter, most}, .first_stall_ms = 70}, "2 paused-rank (0-1)"},
+        {{2, {[1] = most}, .first_stall_ms = 70}, "1 paused-rank (1), 1 unexplained ()"},
+        {{4, .in_stalls = {quarter}}, "3 unexplained (), 1 paused-rank (0)"},
+        {{2, .in_stalls = {quarter}}, "2 unexplained ()"},
+        {{5, .in_stalls = {{.moved = {RESENT(5), TIMERS(5)}}}}, "5 tcp-retransmission ()"},
+        {{5, .in_stalls = {{.moved = {RESENT(4), TIMERS(4)}}}}, "5 unexplained ()"},
+        {{5, .in_stalls = {stuck}}, "4 unexplained (), 1 tcp-retransmission ()"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(diagnose_scene((Scene){5, .in_stalls = {cases[i].activity}}).cause,
-                            cases[i].cause);
+        assert_string_equal(diagnose_scene(cases[i].scene).stalls.text, cases[i].stalls);
 }
 
 int main(void)

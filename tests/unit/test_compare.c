@@ -18,6 +18,7 @@ typedef struct {
     int64_t bytes;    /* a second size, besides 711 */
     const char *btl;  /* a tuning variable */
     const char *cpus; /* of every rank */
+    bool cumulative;
 } Recipe;
 
 static Run describe_run(Recipe recipe, int64_t serial)
@@ -30,6 +31,7 @@ static Run describe_run(Recipe recipe, int64_t serial)
     run.complete = true;
     run.ranks = recipe.ranks ? recipe.ranks : 2;
     run.work.swept_messages = recipe.messages > 0 ? recipe.messages : 2;
+    run.work.cumulative = recipe.cumulative;
     run.clock.cost_ns = (double)serial;
     array_push(run.hosts, text_format("node%d", (int)serial));
     settings_set(&run.options, "seed", phrase("%d", (int)serial).text);
@@ -132,6 +134,14 @@ static void a_slower_side_is_named_with_its_variable(void **state)
     assert_true(fabs(size->ratio - 10) < 1e-9);
     assert_int_equal(size->verdict, VERDICT_SLOWER);
     assert_only_change("OMPI_MCA_btl", NULL, "self,tcp");
+}
+
+static void another_rule_for_timing_is_pointed_out(void **state)
+{
+    (void)state;
+    compare_recipes((Recipe){.time_ns = 3000}, (Recipe){.time_ns = 1000, .cumulative = true});
+    assert_only_warning("Only one side's trials add up");
+    assert_only_change("trial times", NULL, "add up to the elapsed time");
 }
 
 static void binding_is_a_setting(void **state)
@@ -252,6 +262,7 @@ int main(void)
         TEST(seeds_labels_hosts_and_cpu_numbers_are_no_settings),
         TEST(a_slower_side_is_named_with_its_variable),
         TEST(binding_is_a_setting),
+        TEST(another_rule_for_timing_is_pointed_out),
         TEST(removing_stalls_that_the_median_hides_is_faster),
         TEST(rare_stalls_in_every_launch_are_slower),
         TEST(one_freeze_in_one_launch_changes_nothing),

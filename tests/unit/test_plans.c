@@ -344,6 +344,25 @@ static void a_root_must_be_in_the_job(void **state)
     layout_free(&job.layout);
 }
 
+static void receives_come_first_in_whatever_order_they_are_added(void **state)
+{
+    (void)state;
+    Plan plan = {0};
+    plan_reset(&plan);
+    plan_begin_step(&plan, BLOCKING);
+    plan_send(&plan, 1, 1);
+    plan_begin_step(&plan, NONBLOCKING);
+    plan_send(&plan, 2, 1);
+    plan_receive(&plan, 3, 2);
+    plan_send(&plan, 4, 2);
+    plan_receive(&plan, 5, 1);
+    Phrase order = {""};
+    array_each (const Operation, own, plan.operations)
+        order = phrase("%s%c%d ", order.text, own->kind == OP_SEND ? 's' : 'r', own->peer);
+    assert_string_equal(order.text, "s1 r3 r3 r5 s2 s4 s4 ");
+    plan_free(&plan);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -351,6 +370,7 @@ int main(void)
         cmocka_unit_test(filters_keep_just_the_messages_asked_for),
         cmocka_unit_test(one_pair_carries_the_same_messages),
         cmocka_unit_test(pair_matrix_meets_each_pair_once_in_disjoint_rounds),
+        cmocka_unit_test(receives_come_first_in_whatever_order_they_are_added),
         cmocka_unit_test(a_root_must_be_in_the_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

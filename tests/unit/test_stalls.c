@@ -122,7 +122,11 @@ static void a_size_that_stalls_throughout_does_not_excuse_larger_ones(void **sta
 {
     (void)state;
     const double deep[] = {0.48, 1.42, 5.6, 23, 93}, shallow[] = {0.48, 211, 226, 585, 1170};
-    const double proportional[] = {0.48, 211, 226, 230, 850};
+    const double proportional[] = {0.48, 211, 226, 230, 720};
+    /* At 20 Mbit/s, 256 B pass within the burst allowance and make the sizes within their reach
+     * look stalled. That goes no further. */
+    const double burst[] = {0.48, 28, 110, 439, 1750};
+    assert_string_equal(sizes_that_stall(burst, false).text, "1 KiB, 4 KiB");
     assert_string_equal(sizes_that_stall(deep, false).text, "");
     assert_string_equal(sizes_that_stall(deep, true).text, "");
     assert_string_equal(sizes_that_stall(shallow, false).text, "1 KiB, 4 KiB, 16 KiB, 64 KiB");
@@ -139,6 +143,27 @@ static void a_run_that_is_slow_throughout_has_a_finding_without_a_stall(void **s
     Analysis analysis = analysis_of(&run);
     assert_int_equal(analysis.stalls, 0);
     assert_set(expect_finding(&analysis, "unexplained")->sizes, "711");
+    release(&analysis, &run);
+}
+
+/* The reference is as it was measured in a ring of 8 ranks behind a slow link. */
+static void trials_that_catch_up_do_not_lower_the_base(void **state)
+{
+    (void)state;
+    const int64_t time_us[] = {2986, 6544, 90, 238, 3800},
+                  mean_us[] = {891, 1317, 1606, 2409, 2253};
+    Run run = made_up_run(8, 2);
+    run.work.cumulative = true;
+    int reference = (int)texts_intern(&run.experiments, EXPERIMENT_REFERENCE);
+    for (size_t i = 0; i < COUNT_OF(time_us); i++)
+        trial_log_add(&run.trials, &(Trial){.bytes = 8 * KIB,
+                                            .time_ns = time_us[i] * MICROSECOND,
+                                            .mean_ns = mean_us[i] * MICROSECOND,
+                                            .pair = NO_PAIR,
+                                            .experiment = reference});
+    add_trials(&run, 60, 32 * KIB, 13.6, 0);
+    Analysis analysis = analysis_of(&run);
+    assert_int_equal(analysis.stalls, 0);
     release(&analysis, &run);
 }
 
@@ -348,6 +373,7 @@ int main(void)
         cmocka_unit_test(a_link_that_limits_the_rate_does_not_stall),
         cmocka_unit_test(a_size_that_stalls_throughout_does_not_excuse_larger_ones),
         cmocka_unit_test(a_run_that_is_slow_throughout_has_a_finding_without_a_stall),
+        cmocka_unit_test(trials_that_catch_up_do_not_lower_the_base),
         cmocka_unit_test(both_numbers_of_the_rule_must_be_passed),
         cmocka_unit_test(a_ping_pong_meets_the_floor_with_its_whole_round_trip),
         cmocka_unit_test(percentiles_and_intervals_go_by_rank),

@@ -46,6 +46,9 @@ static void counters_are_found_by_name_and_read_again(void **state)
     put(port, "out_of_sequence", "40\n");
     probes_read(probes, values);
     assert_int_equal(values[counter_named("rdma_retries")], 43);
+    put(port, "out_of_sequence", "");
+    probes_read(probes, values);
+    assert_int_equal(values[counter_named("rdma_retries")], UNAVAILABLE);
     probes_close(probes);
 }
 

@@ -1,10 +1,10 @@
 #include "analysis/holdups.h"
 #include "probes/probes.h"
 
-static double queued_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double queued_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it, (void)suspect;
-    return sighting_moved(sighting, counter_named("run_queue_ns"));
+    return reading_moved(reading, counter_named("run_queue_ns"));
 }
 
 /* Where ranks outnumber cores they queue in every trial, whatever it is that they wait for. */

@@ -4,19 +4,19 @@
 
 /* A host's steal time is a sum over its CPUs, so it counts only as far as a rank there was absent.
  */
-static double stolen_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double stolen_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it;
-    double absent_ns = sighting_frozen_ns(sighting) + sighting_asleep_ns(sighting);
+    double absent_ns = reading_moved(reading, TIME_FROZEN) + reading_moved(reading, TIME_ASLEEP);
     return is_notable(suspect, absent_ns)
-               ? fmin(absent_ns, suspect_moved(suspect, sighting->reading->host, "steal_ns"))
+               ? fmin(absent_ns, suspect_moved(suspect, reading->host, "steal_ns"))
                : 0;
 }
 
-static double frozen_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double frozen_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it, (void)suspect;
-    return sighting_frozen_ns(sighting);
+    return reading_moved(reading, TIME_FROZEN);
 }
 
 /* Not every hypervisor reports what it takes, so a rank that froze leaves the question open. */

@@ -4,13 +4,13 @@
 #include "probes/probes.h"
 
 /* Kernels book a throttled thread's time as queueing, or not at all. */
-static double throttled_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double throttled_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it, (void)suspect;
-    if (sighting_moved(sighting, counter_named("throttled_periods")) == 0)
+    if (reading_moved(reading, counter_named("throttled_periods")) == 0)
         return 0;
-    return fmax(sighting_moved(sighting, counter_named("run_queue_ns")),
-                sighting_frozen_ns(sighting));
+    return fmax(reading_moved(reading, counter_named("run_queue_ns")),
+                reading_moved(reading, TIME_FROZEN));
 }
 
 static Judgement judge(const Case *it, const Suspect *suspect)

@@ -18,27 +18,24 @@ static bool sleeps_when_healthy(const Evidence *evidence, int rank)
 static double unclaimed_steal_ns(const Suspect *suspect, int host)
 {
     double steal_ns = suspect_moved(suspect, host, "steal_ns");
-    array_each (const Sighting, sighting, suspect->sightings)
-        if (sighting->reading->host == host)
-            steal_ns -= sighting_frozen_ns(sighting);
+    readings_each (reading, suspect)
+        if (reading->host == host)
+            steal_ns -= reading_moved(reading, TIME_FROZEN);
     return fmax(steal_ns, 0);
 }
 
 /* Time stolen from a rank that also slept looks like more sleep. */
-static double asleep_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double asleep_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it;
-    double asleep_ns = sighting_asleep_ns(sighting);
-    return is_notable(suspect, asleep_ns)
-               ? asleep_ns - unclaimed_steal_ns(suspect, sighting->reading->host)
-               : 0;
+    double asleep_ns = reading_moved(reading, TIME_ASLEEP);
+    return is_notable(suspect, asleep_ns) ? asleep_ns - unclaimed_steal_ns(suspect, reading->host)
+                                          : 0;
 }
 
-static double paused_for(const Case *it, const Suspect *suspect, const Sighting *sighting)
+static double paused_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
-    return sleeps_when_healthy(it->evidence, sighting->reading->rank)
-               ? 0
-               : asleep_for(it, suspect, sighting);
+    return sleeps_when_healthy(it->evidence, reading->rank) ? 0 : asleep_for(it, suspect, reading);
 }
 
 /* If every rank slept, they may all have been waiting for something else. */
@@ -50,8 +47,8 @@ static Judgement judge(const Case *it, const Suspect *suspect)
         return unless_blind(judged(MIN_OF(any_sleep, SEEN)), suspect, "voluntary_switches");
     }
     int sleepers = 0;
-    array_each (const Sighting, sighting, suspect->sightings)
-        sleepers += sighting_asleep_ns(sighting) >= EXPLAINING_SHARE * suspect->lost_ns;
+    readings_each (reading, suspect)
+        sleepers += reading_moved(reading, TIME_ASLEEP) >= EXPLAINING_SHARE * suspect->lost_ns;
     if (sleepers >= suspect->ranks)
         pause.standing = MAY_EXPLAIN;
     return pause;

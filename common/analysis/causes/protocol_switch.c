@@ -11,6 +11,9 @@ enum { STEP_PARTS = 32, SIDE_PARTS = 8 };
 /* A side has at most so many sizes, and of so many one may stray. */
 enum { SIDE_SIZES = 8 };
 
+/* These fix the step to the byte, so none of them may stray. */
+enum { NEAREST_SIZES = 2 };
+
 /* Between the slowest pass below a step and the fastest above it, which is a stricter test than
  * STEP_RATIO between medians. */
 #define PASS_RATIO 1.1
@@ -46,14 +49,13 @@ static Reals side_of(const SizeSummaries *sizes, size_t first, int direction, Ti
     return medians;
 }
 
-/* How many of a side's sizes are on the wrong side of `level`. The two nearest count heavily, since
- * they fix the step to the byte. */
+/* How many of a side's sizes are on the wrong side of `level`. The nearest count heavily. */
 static size_t count_strays(const Reals *side, double level, bool should_be_above)
 {
     size_t strays = 0;
     for (size_t i = 0; i < side->count; i++)
         if ((side->items[i] > level) != should_be_above)
-            strays += i < 2 ? SIDE_SIZES : 1;
+            strays += i < NEAREST_SIZES ? SIDE_SIZES : 1;
     return strays;
 }
 

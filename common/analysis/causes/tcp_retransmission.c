@@ -33,15 +33,15 @@ static double timers_in(const Evidence *evidence, Stretch stretch)
            evidence_total(evidence, stretch, "tcp_timeouts");
 }
 
-/* The timer runs on the host that resends. Where that does not tell, the loss has to do. */
-static bool waited_for_a_timer(const Suspect *suspect)
+/* Whether some host lost at least `least` segments, and had as many timers run out. On a host whose
+ * timers could not be read, the lost segments are enough. */
+static bool waited_for_a_timer(const Suspect *suspect, double least)
 {
     int retransmits = counter_named("retransmits");
-    array_each (const Sighting, sighting, suspect->sightings) {
-        int host = sighting->reading->host;
-        if (sighting_moved(sighting, retransmits) > 0 &&
-            lost_around(suspect, host) >= EXPLAINING_EVENTS &&
-            (timers_around(suspect, host) >= EXPLAINING_EVENTS ||
+    readings_each (reading, suspect) {
+        int host = reading->host;
+        if (reading_moved(reading, retransmits) > 0 && lost_around(suspect, host) >= least &&
+            (timers_around(suspect, host) >= least ||
              !suspect_is_seen_on(suspect, host, "tcp_loss_probes")))
             return true;
     }
@@ -58,18 +58,21 @@ static bool is_usual(const Evidence *evidence)
 static bool was_stuck(const Suspect *suspect)
 {
     int unacknowledged = counter_named("unacknowledged_ns");
-    array_each (const Sighting, sighting, suspect->sightings)
-        if (sighting_moved(sighting, unacknowledged) >= EXPLAINING_SHARE * suspect->lost_ns)
+    readings_each (reading, suspect)
+        if (reading_moved(reading, unacknowledged) >= EXPLAINING_SHARE * suspect->lost_ns)
             return true;
     return false;
 }
 
-/* Ordinary trials may lose packets too, and recover at once or after a short timer. Then it takes a
- * connection that was stuck for the length of the stall. */
+/* A connection that was stuck for the length of the stall singles it out, even among trials that
+ * share a reading. Without that, loss must be something that ordinary trials do not have. */
 static Judgement judge(const Case *it, const Suspect *suspect)
 {
-    if (waited_for_a_timer(suspect))
-        return judged(was_stuck(suspect) || !is_usual(it->evidence) ? EXPLAINS : SEEN);
+    const double any_share = 1e-6;
+    if (was_stuck(suspect) && waited_for_a_timer(suspect, any_share))
+        return judged(EXPLAINS);
+    if (waited_for_a_timer(suspect, EXPLAINING_EVENTS))
+        return judged(is_usual(it->evidence) ? SEEN : EXPLAINS);
     return unless_blind(judged(lost_around(suspect, ANY_HOST) > 0 ? SEEN : RULED_OUT), suspect,
                         "retransmits");
 }
@@ -82,11 +85,11 @@ static void locate_loss(const Run *run, const Charges *charges, Finding *finding
         dsacks = counter_named("dsacks");
     double *lost = allocate(run->hosts.count, sizeof *lost), most = 0;
     array_each (const Suspect *, suspect, charges->suspects) {
-        array_each (const Sighting, sighting, (*suspect)->sightings) {
-            double host = sighting_moved(sighting, target);
+        readings_each (reading, *suspect) {
+            double host = reading_moved(reading, target);
             if (host >= 0 && host < (double)run->hosts.count)
                 lost[(size_t)host] +=
-                    sighting_moved(sighting, resent) - sighting_moved(sighting, dsacks);
+                    reading_moved(reading, resent) - reading_moved(reading, dsacks);
         }
     }
     for (size_t host = 0; host < run->hosts.count; host++)

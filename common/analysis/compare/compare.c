@@ -45,18 +45,18 @@ static int compare_bytes(const void *bytes, const void *size)
 static void add_launch(Comparison *comparison, int side, const Analysis *analysis)
 {
     const SizeChanges *changes = &comparison->sizes;
-    Times all = times_count(analysis->run, MAIN_EXPERIMENT, GROUP_BY_SIZE), rest = all;
+    TimeGroups groups = times_count(analysis->run, MAIN_EXPERIMENT, GROUP_BY_SIZE);
     for (size_t i = 0; i < analysis->sizes.count; i++) {
         const SizeSummary *size = &analysis->sizes.items[i];
         SizeChange *change =
             bsearch(&size->bytes, changes->items, changes->count, sizeof *change, compare_bytes);
-        Times times = times_take_size(&rest);
+        Times times = i < groups.count ? groups.items[i].times : (Times){0}; /* a log has none */
         LaunchResult result = result_of(size, &times, comparison->basis);
         /* A log rounds small figures to 0.00, which gives no ratio. */
         if (change && isnormal(result.time_ns))
             array_push(change->results[side], result);
     }
-    free(all.items);
+    time_groups_free(&groups);
 }
 
 static void list_sizes(Comparison *comparison)
@@ -106,6 +106,12 @@ static void warn_of_different_work(Comparison *comparison)
                                "is better: %s, against %s.",
                                first,
                                text_equal(first, second) ? "one with other messages" : second));
+    if (before->work.cumulative != after->work.cumulative && !before->log_of && !after->log_of)
+        array_push(
+            comparison->warnings,
+            text_copy("Only one side's trials add up to the elapsed time. The other's may each "
+                      "be their slowest rank's, which comes to more, so it can look slower "
+                      "than it was."));
     if (before->log_of != after->log_of)
         array_push(comparison->warnings,
                    text_copy("The sides come from different tools, which need not time the same "

@@ -101,6 +101,10 @@ Settings setup_of(const Run *run)
     add_all(&setup, &run->libraries);
     if (run->ucx_lanes)
         settings_set(&setup, "UCX lanes", run->ucx_lanes);
+    if (run->work.cumulative)
+        settings_set(&setup, "trial times", "add up to the elapsed time");
+    if (run->work.part_multiple > 1)
+        settings_set(&setup, "parts rounded to", format_bytes(run->work.part_multiple).text);
     add_all(&setup, &run->options);
     add_all(&setup, &run->environment);
     return setup;
@@ -127,7 +131,8 @@ static Phrase work_key(const Workload *work)
 char *setup_identity(const Run *run)
 {
     char *text = setup_outline(run);
-    text_append(&text, "\n%s %.12g", work_key(&run->work).text, run->work.within_host_messages);
+    text_append(&text, "\n%s %.12g %d %d", work_key(&run->work).text,
+                run->work.within_host_messages, run->work.part_multiple, run->work.cumulative);
     array_each (const Setting, option, run->options)
         if (text_position(incidental_options, option->name) < 0 &&
             text_position(sampling_options, option->name) < 0)

@@ -160,5 +160,6 @@ static Transport *open_transport(const TransportSetup *setup, Error *error)
 
 const TransportType mpi_transport = {
     .options = OWN_OPTIONS(options, initial),
+    .has_methods = true,
     .open = open_transport,
 };

@@ -1,0 +1,208 @@
+#include "analysis/matching.h"
+
+#include <math.h>
+
+#include "analysis/sharing.h"
+#include "probes/probes.h"
+#include "store/run_tables.h"
+
+/* A reading that covers less of a trial only brushes it, and belongs to the one before or after.
+ * At most three readings of a rank meet one trial, so one of them always covers this much. */
+#define COVERING_SHARE 0.25
+
+typedef struct {
+    Suspect *suspect;
+    bool after;     /* the interval only follows the trial */
+    bool bystander; /* its rank had no part in the trial, so only the host's counters count */
+    Reading *reading;
+} Match;
+
+typedef struct {
+    Evidence *evidence;
+    int64_t *latest_end_ns; /* of the suspects up to each; concurrent pairs' trials overlap */
+    int64_t until_ns, longest_lag_ns;
+    ARRAY(Match) matches; /* of the interval at hand */
+    ARRAY(Stake) stakes;
+} Matcher;
+
+static size_t first_suspect_after(const Matcher *matcher, int64_t time_ns)
+{
+    size_t low = 0, high = matcher->evidence->suspects.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (matcher->latest_end_ns[middle] <= time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* A pair's trial is the business of its own two ranks and their hosts. */
+static void add_match(Matcher *matcher, Suspect *suspect, int rank, bool after)
+{
+    const Run *run = matcher->evidence->run;
+    RankPair pair = suspect->trial.pair;
+    bool bystander = pair.first != NO_RANK && rank != pair.first && rank != pair.second;
+    if (!bystander || run_host_of(run, rank) == run_host_of(run, pair.first) ||
+        run_host_of(run, rank) == run_host_of(run, pair.second))
+        array_push(matcher->matches, (Match){suspect, after, bystander, NULL});
+}
+
+/* Returns the stretch that the interval belongs to besides the whole run, or else WHOLE_RUN. */
+static Stretch find_matches(Matcher *matcher, const CounterInterval *interval)
+{
+    const Evidence *evidence = matcher->evidence;
+    bool touches = false, covers = false;
+    matcher->matches.count = 0;
+    for (size_t i = first_suspect_after(matcher, interval->start_ns - matcher->longest_lag_ns);
+         i < evidence->suspects.count; i++) {
+        Suspect *suspect = &evidence->suspects.items[i];
+        const Trial *trial = &suspect->trial;
+        if (trial->start_ns >= interval->end_ns)
+            break;
+        int64_t overlap =
+            MIN_OF(trial->end_ns, interval->end_ns) - MAX_OF(trial->start_ns, interval->start_ns);
+        touches |= overlap > 0;
+        if ((double)overlap > COVERING_SHARE * (double)(trial->end_ns - trial->start_ns)) {
+            add_match(matcher, suspect, interval->rank, false);
+            covers |= suspect->kind != SUSPECT_UNCOUNTED;
+        } else if (overlap > -matcher->longest_lag_ns && interval->end_ns > trial->end_ns) {
+            add_match(matcher, suspect, interval->rank, true);
+        }
+    }
+    return covers ? IN_SUSPECTS : touches ? WHOLE_RUN : IN_CONTROL;
+}
+
+static Reading *create_reading(const Run *run, int rank)
+{
+    Reading *reading =
+        allocate(1, sizeof *reading + (DERIVED_TIMES + counter_count()) * sizeof *reading->values);
+    reading->rank = rank;
+    reading->host = run_host_of(run, rank);
+    for (int counter = -DERIVED_TIMES; counter < counter_count(); counter++)
+        *reading_value(reading, counter) = NAN;
+    return reading;
+}
+
+static Reading *read_interval(const Run *run, const CounterInterval *interval)
+{
+    Reading *whole = create_reading(run, interval->rank);
+    for (int counter = 0; counter < counter_count(); counter++)
+        if (interval->moved[counter] >= 0)
+            *reading_value(whole, counter) = (float)interval->moved[counter];
+    int64_t running_ns = interval->moved[counter_named("cpu_ns")];
+    int64_t queued_ns = interval->moved[counter_named("run_queue_ns")];
+    bool slept = interval->moved[counter_named("voluntary_switches")] > 0;
+    if (running_ns >= 0 && queued_ns >= 0)
+        *reading_value(whole, slept ? TIME_ASLEEP : TIME_FROZEN) =
+            (float)MAX_OF(interval->end_ns - interval->start_ns - running_ns - queued_ns, 0);
+    return whole;
+}
+
+/* Those that the interval covers come first, by their loss. */
+static int compare_matches(const void *a, const void *b)
+{
+    const Match *first = a, *second = b;
+    int order = ORDER_OF(first->after, second->after);
+    order = order ? order : ORDER_OF(first->suspect->lost_ns, second->suspect->lost_ns);
+    return order ? order : ORDER_OF(first->suspect, second->suspect);
+}
+
+/* Shares a value among the first `covered` matches. Back to back, they get equal shares of events.
+ * With barriers each keeps them all, since a reading then covers two stalls only where its rank
+ * waited the first out in the barrier, and halves would explain neither. */
+static void share_value(Matcher *matcher, size_t covered, int counter, double value,
+                        double length_ns)
+{
+    CounterKind kind = counter < 0 ? COUNTER_TIME : counter_at(counter)->kind;
+    bool of_host = counter >= 0 && counter_scope(counter) == SCOPE_HOST;
+    uint64_t bit = UINT64_C(1) << (DERIVED_TIMES + counter);
+    Match *matches = matcher->matches.items;
+    matcher->stakes.count = 0;
+    for (size_t i = 0; i < covered; i++)
+        if (of_host || !matches[i].bystander)
+            array_push(matcher->stakes, (Stake){matches[i].suspect->lost_ns,
+                                                matches[i].suspect->taken & bit, value});
+    if (kind == COUNTER_TIME && matcher->stakes.count > 1)
+        share_time(value, length_ns, matcher->stakes.items, matcher->stakes.count);
+
+    bool splits_events = kind == COUNTER_EVENTS && matcher->evidence->run->work.back_to_back;
+    Match *match = matches;
+    array_each (const Stake, stake, matcher->stakes) {
+        while (!of_host && match->bystander)
+            match++;
+        *reading_value(match->reading, counter) =
+            (float)(splits_events ? value / (double)matcher->stakes.count : stake->share_ns);
+        match++->suspect->taken |= stake->taken ? bit : 0;
+    }
+    /* What was booked late belongs to the trial before, unless a slow one of its own claims it. */
+    if (covered == 0 && counter >= 0 && counter_at(counter)->lag_ns > 0)
+        array_each (Match, late, matcher->matches)
+            if (of_host || !late->bystander)
+                *reading_value(late->reading, counter) = (float)value;
+}
+
+static void share_reading(Matcher *matcher, Reading *whole, double length_ns)
+{
+    size_t covered = 0;
+    array_sort(matcher->matches, compare_matches);
+    array_each (Match, match, matcher->matches) {
+        match->reading = create_reading(matcher->evidence->run, whole->rank);
+        match->reading->after = match->after;
+        match->reading->next = match->suspect->readings;
+        match->suspect->readings = match->reading;
+        covered += !match->after;
+    }
+    for (int counter = -DERIVED_TIMES; counter < counter_count(); counter++)
+        if (!isnan(*reading_value(whole, counter)))
+            share_value(matcher, covered, counter, *reading_value(whole, counter), length_ns);
+}
+
+static void add_to_totals(Totals *totals, const CounterInterval *interval, double asleep_ns)
+{
+    totals->wall_ns += (double)(interval->end_ns - interval->start_ns);
+    totals->asleep_ns += asleep_ns;
+    for (int counter = 0; counter < counter_count(); counter++)
+        totals->moved[counter] += (double)MAX_OF(interval->moved[counter], 0);
+}
+
+static void match_interval(const CounterInterval *interval, void *context)
+{
+    Matcher *matcher = context;
+    Evidence *evidence = matcher->evidence;
+    RankEvidence *rank = &evidence->ranks[interval->rank];
+    if (interval->end_ns > matcher->until_ns)
+        return;
+    for (int counter = 0; counter < counter_count(); counter++)
+        evidence->available[counter] |= interval->moved[counter] >= 0;
+
+    Reading *whole = read_interval(evidence->run, interval);
+    double asleep_ns = reading_moved(whole, TIME_ASLEEP);
+    Stretch stretch = find_matches(matcher, interval);
+    add_to_totals(&rank->totals[WHOLE_RUN], interval, asleep_ns);
+    if (stretch != WHOLE_RUN)
+        add_to_totals(&rank->totals[stretch], interval, asleep_ns);
+    if (stretch == IN_CONTROL)
+        rank->longest_pause_ns = fmax(rank->longest_pause_ns, asleep_ns);
+    share_reading(matcher, whole, (double)(interval->end_ns - interval->start_ns));
+    free(whole);
+}
+
+bool match_readings(Evidence *evidence, int64_t until_ns, Error *error)
+{
+    Matcher matcher = {.evidence = evidence, .until_ns = until_ns};
+    for (int counter = 0; counter < counter_count(); counter++)
+        matcher.longest_lag_ns = MAX_OF(matcher.longest_lag_ns, counter_at(counter)->lag_ns);
+    matcher.latest_end_ns = allocate(evidence->suspects.count, sizeof(int64_t));
+    int64_t latest = INT64_MIN;
+    for (size_t i = 0; i < evidence->suspects.count; i++)
+        matcher.latest_end_ns[i] = latest =
+            MAX_OF(latest, evidence->suspects.items[i].trial.end_ns);
+
+    bool ok = run_each_interval(evidence->run, counter_columns(), match_interval, &matcher, error);
+    free(matcher.latest_end_ns);
+    array_free(matcher.matches);
+    array_free(matcher.stakes);
+    return ok;
+}
