@@ -23,16 +23,25 @@ static char *put_integer(char *out, int64_t value)
     return out;
 }
 
+/* Above 9 for any other character. */
+static inline uint64_t digit_at(const char *text)
+{
+    return (uint64_t)(unsigned char)*text - '0';
+}
+
 /* Returns where the integer ends, or NULL if there is none within `limit` of zero. */
 static inline const char *take_integer(const char *text, int64_t limit, int64_t *value)
 {
     enum { MOST_DIGITS = 19 }; /* so many cannot overflow 64 bits */
-    const char *first = text + (*text == '-'), *end = first;
-    uint64_t magnitude = 0;
-    for (uint64_t digit; (digit = (uint64_t)(unsigned char)*end - '0') < 10; end++)
-        magnitude = magnitude * 10 + digit;
+    const char *first = text + (*text == '-'), *end = first + 1;
+    uint64_t magnitude = digit_at(first);
+    *value = 0;
+    if (magnitude > 9)
+        return NULL;
+    for (; digit_at(end) <= 9; end++)
+        magnitude = magnitude * 10 + digit_at(end);
     *value = (int64_t)(first > text ? -magnitude : magnitude);
-    return end > first && end - first <= MOST_DIGITS && magnitude <= (uint64_t)limit ? end : NULL;
+    return end - first <= MOST_DIGITS && magnitude <= (uint64_t)limit ? end : NULL;
 }
 
 static char *put_cell(char *out, const Field *field, const void *value, const Texts *experiments)
@@ -162,21 +171,31 @@ static bool read_header(Reader *reader, char *line, Error *error)
     return true;
 }
 
-static bool read_row(const Reader *reader, const char *cell, char *record, Error *error)
+/* `end` is what take_cell returned for a cell that does not end as it should. */
+static bool refuse_cell(const Reader *reader, const Field *field, const char *cell, const char *end,
+                        Error *error)
 {
-    for (int column = 0; column < reader->columns; column++) {
-        const Field *field = reader->field_of[column];
+    if (field && (!end || !ends_cell(end)))
+        return refuse(error, "'%.*s' is not a value of %s", (int)MIN_OF(strcspn(cell, "\t"), 60),
+                      cell, field->name);
+    return refuse(error, "the row does not have the header's %d columns", reader->columns);
+}
+
+/* Not inlined, so that its loop has the registers to itself. */
+__attribute__((noinline)) static bool read_row(const Reader *reader, const char *cell, char *record,
+                                               Error *error)
+{
+    const Field *const *last = &reader->field_of[reader->columns - 1];
+    for (const Field *const *column = reader->field_of;; column++) {
+        const Field *field = *column;
         const char *end = field
                               ? take_cell(cell, field, record + field->offset, reader->experiments)
                               : cell + strcspn(cell, "\t");
-        if (field && (!end || !ends_cell(end)))
-            return refuse(error, "'%.*s' is not a value of %s",
-                          (int)MIN_OF(strcspn(cell, "\t"), 60), cell, field->name);
-        if ((*end == '\0') != (column + 1 == reader->columns))
-            return refuse(error, "the row does not have the header's %d columns", reader->columns);
+        if (!end || *end != '\t' || column == last)
+            return (end && *end == '\0' && column == last) ||
+                   refuse_cell(reader, field, cell, end, error);
         cell = end + 1;
     }
-    return true;
 }
 
 static void *create_blank(const Schema *schema)
