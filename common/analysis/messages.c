@@ -91,11 +91,6 @@ static bool is_late(const Run *run, const SizeSummaries *sizes, int64_t bytes, i
     return size && (double)total_ns > size->threshold_ns;
 }
 
-bool message_is_late(const Run *run, const SizeSummaries *sizes, const Message *message)
-{
-    return is_late(run, sizes, message->bytes, message_delay(message).total_ns);
-}
-
 typedef struct {
     const Run *run;
     const SizeSummaries *sizes;

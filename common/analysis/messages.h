@@ -51,7 +51,4 @@ void message_summary_free(MessageSummary *summary);
 /* True for every trial that has messages, and for few others. */
 bool messages_may_cover(const MessageSummary *summary, const Trial *trial);
 
-/* Whether the summary counts a message of a measured trial as late. */
-bool message_is_late(const Run *run, const SizeSummaries *sizes, const Message *message);
-
 #endif

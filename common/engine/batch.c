@@ -148,8 +148,8 @@ void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *
     RankState *state = batcher->launch->state;
     Sampler *sampler = &batcher->launch->sampler;
     Loop loop = {batcher->exchange, state, stamps};
-    /* Long enough to be on the way to a stall. */
     int64_t floor_ns = batcher->run->stall_rule.floor_ns;
+    /* Long enough to be on the way to a stall. */
     int64_t slow_cycle_ns = MAX_OF(MAX_OF(floor_ns / 2, MILLISECOND), 2 * pace->fastest_cycle_ns);
     state_set(state->trial_offset, batch->first_trial - state_get(state->progress));
 

@@ -119,7 +119,10 @@ static Diagnosis diagnose_scene(Scene scene)
 /* The cause given to one stall, from what rank 1's counters did. */
 static const char *diagnose(Activity in_stall, Activity otherwise)
 {
-    return diagnose_scene((Scene){1, {[1] = in_stall}, .otherwise = {[1] = otherwise}}).cause;
+    Diagnosis diagnosis =
+        diagnose_scene((Scene){1, {[1] = in_stall}, .otherwise = {[1] = otherwise}});
+    assert_contains(diagnosis.stalls.text, phrase("1 %s (", diagnosis.cause).text);
+    return diagnosis.cause;
 }
 
 /* clang-format off */

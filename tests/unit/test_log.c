@@ -7,6 +7,9 @@
 #define FIXTURES "tests/fixtures/logs/"
 #define LATENCY_HEADER "# OSU MPI Latency Test v7.4\n# Size Avg Latency(us)\n"
 #define NCCL_HEADER "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
+#define ACCEPTED_INPUTS                                                                            \
+    "give a saved run's folder, a folder of runs made with -o, or a log of OSU's point-to-point "  \
+    "benchmarks or of nccl-tests"
 
 #define assert_figure(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-6)
 
@@ -218,7 +221,7 @@ static void a_log_cut_off_at_any_byte_is_never_misread(void **state)
             if (log_read(path.text, &part, &error))
                 assert_is_start_of(&part, &whole);
             else
-                assert_contains(error.message, "or a log of OSU");
+                assert_contains(error.message, ACCEPTED_INPUTS);
             runs_free(&part);
         }
         runs_free(&whole);
@@ -241,8 +244,8 @@ static void half_a_row_makes_a_log_incomplete(void **state)
 static void other_files_are_told_what_is_accepted(void **state)
 {
     (void)state;
-    assert_refused("", "or a log of OSU");
-    assert_refused("bytes,time\n8,1.5\n", "or a log of OSU");
+    assert_refused("", ACCEPTED_INPUTS);
+    assert_refused("bytes,time\n8,1.5\n", ACCEPTED_INPUTS);
     assert_refused(LATENCY_HEADER "8 1,50\n", "no row that can be read");
     assert_refused("# OSU MPI Allreduce Latency Test v7.4\n# Size Avg Latency(us)\n8 1.50\n",
                    "not point-to-point");
