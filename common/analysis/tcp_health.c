@@ -98,10 +98,6 @@ static bool lost_its_link(const Evidence *evidence, const TcpRoute *route)
            evidence_on_host(evidence, WHOLE_RUN, route->to, "carrier_changes") > 0;
 }
 
-/* Not every duplicate is told of. Where packets were only delayed, as few as two resent segments in
- * five drew a DSACK; where they were dropped, under a quarter did. */
-#define NEEDLESS_SHARE (1.0 / 3)
-
 static bool is_lossy(const Traffic *traffic)
 {
     double lost = traffic_lost(traffic);
@@ -113,7 +109,6 @@ double cost_of_loss(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     bool ails = is_lossy(traffic) && traffic_lost(traffic) > (double)traffic->dsacks &&
-                cost_of_reordering(evidence, route) <= 0 &&
                 share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE &&
                 !only_filled_the_link(evidence, route) && !lost_its_link(evidence, route) &&
                 payload_path(evidence) == PATH_TCP;
@@ -126,7 +121,7 @@ double cost_of_reordering(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     double needless = (double)MIN_OF(traffic->dsacks, traffic->resent);
-    if (needless < FEWEST_RESENT || share_of(needless, traffic->resent) < NEEDLESS_SHARE)
+    if (needless < FEWEST_RESENT || needless < traffic_lost(traffic))
         return 0;
     double repairs = needless / fmax(segments_in_a_repair(evidence, route->from), 1);
     bool ails = repairs >= FEWEST_RESENT &&

@@ -96,6 +96,8 @@ static void extend(CounterInterval *interval, const CounterInterval *next)
 
 static void book_traffic(Sampler *sampler, const CounterInterval *interval)
 {
+    if (sampler->size_class == UNAVAILABLE)
+        return;
     array_each (PeerInterval, moved, sampler->moved) {
         moved->rank = interval->rank;
         moved->size_class = sampler->size_class;
@@ -118,8 +120,7 @@ static bool has_outlasted_lag(const CounterInterval *interval)
 void sampler_sample(Sampler *sampler, unsigned flags)
 {
     CounterInterval interval = read_counters(sampler, flags & SAMPLE_NEW_SOCKETS);
-    if (sampler->size_class != UNAVAILABLE)
-        book_traffic(sampler, &interval);
+    book_traffic(sampler, &interval);
     for (int counter = 0; flags & SAMPLE_DOZED && counter < counter_count(); counter++)
         if (counter_at(counter)->kind == COUNTER_TIME && counter_scope(counter) == SCOPE_RANK)
             interval.moved[counter] = UNAVAILABLE;
@@ -143,7 +144,9 @@ void sampler_skip(Sampler *sampler)
     int64_t before[MAX_COUNTERS];
     memcpy(before, sampler->values, sizeof before);
     bool before_first_trial = sampler->intervals.capacity == 0;
-    read_counters(sampler, before_first_trial);
+    CounterInterval skipped = read_counters(sampler, before_first_trial);
+    peer_intervals_keep_late_dsacks(&sampler->moved);
+    book_traffic(sampler, &skipped);
     for (int counter = 0; !before_first_trial && counter < counter_count(); counter++)
         if (counter_at(counter)->lag_ns > 0)
             sampler->values[counter] = before[counter];

@@ -41,7 +41,8 @@ void sampler_follow_own_interfaces(Sampler *sampler);
 /* Ends an interval and starts the next. */
 void sampler_sample(Sampler *sampler, unsigned flags);
 
-/* Starts an interval afresh, leaving out what happened since the last one. */
+/* Starts an interval afresh, leaving out what happened since the last one, but for late news of
+ * what happened before. */
 void sampler_skip(Sampler *sampler);
 
 /* Makes one interval of each run of those that are not wanted. */

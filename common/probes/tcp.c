@@ -214,12 +214,14 @@ static void read_probe(void *state, int64_t *values)
 static void list_traffic(void *state, PeerIntervals *moved)
 {
     const Sockets *sockets = state;
-    array_each (const Connection, connection, sockets->connections)
-        if (!sockets->incomplete && !connection->local && connection->peer_host >= 0 &&
-            connection->moved.sent_bytes + connection->moved.received_bytes > 0)
+    array_each (const Connection, connection, sockets->connections) {
+        const Traffic *traffic = &connection->moved;
+        bool has_news = traffic->sent_bytes + traffic->received_bytes + traffic->dsacks > 0;
+        if (has_news && !sockets->incomplete && !connection->local && connection->peer_host >= 0)
             array_push(*moved, (PeerInterval){.peer_host = connection->peer_host,
                                               .interface = connection->interface,
-                                              .traffic = connection->moved});
+                                              .traffic = *traffic});
+    }
 }
 
 static void close_probe(void *state)

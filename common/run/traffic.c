@@ -73,3 +73,16 @@ void peer_intervals_add(PeerIntervals *sorted, const PeerInterval *more)
     sum->end_ns = MAX_OF(sum->end_ns, more->end_ns);
     traffic_add(&sum->traffic, &more->traffic);
 }
+
+void peer_intervals_keep_late_dsacks(PeerIntervals *intervals)
+{
+    size_t kept = 0;
+    array_each (PeerInterval, interval, *intervals) {
+        int64_t late = interval->traffic.dsacks - interval->traffic.resent;
+        interval->traffic = NO_TRAFFIC;
+        interval->traffic.dsacks = late;
+        if (late > 0)
+            intervals->items[kept++] = *interval;
+    }
+    intervals->count = kept;
+}

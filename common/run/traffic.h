@@ -21,4 +21,8 @@ typedef ARRAY(PeerInterval) PeerIntervals;
 /* Keeps one interval for each rank, peer, class of sizes and interface, in that order. */
 void peer_intervals_add(PeerIntervals *sorted, const PeerInterval *more);
 
+/* For a time that is left out of a run. Keeps only the DSACKs that its own resending does not
+ * explain: they take back segments that were counted as resent before, and would pass for lost. */
+void peer_intervals_keep_late_dsacks(PeerIntervals *intervals);
+
 #endif

@@ -37,8 +37,9 @@ recipe_random_loss() {
         "$P2PBENCH" bandwidth -m 256K -n 16 -t 12 --format json "${@:2}"
 }
 
-# One packet in 64, going by its IP identifier, takes a slower queue. None is lost. Where BBR is
-# the default, its pacing spreads the packets so far that few overtake, and the fault costs nothing.
+# One packet in 64, going by its IP identifier, takes a slower queue. The gap lets that empty, or
+# packets would still be in it when the run ends, as good as lost. Where BBR is the default, its
+# pacing spreads the packets so far that few overtake, and the fault costs nothing.
 recipe_reordering() {
     local class='tc class add dev port1 parent 1: classid'
     local shape="$SINGLE_SEGMENTS; tc qdisc add dev port1 root handle 1: htb default 1
@@ -47,7 +48,7 @@ recipe_reordering() {
     [[ $1 != fault ]] ||
         shape+='; tc filter add dev port1 parent 1: protocol ip u32 match u8 0 0x3f at 5 flowid 1:2'
     ROUTE='congctl cubic' SETUP=$shape emulate 2 1 \
-        "$P2PBENCH" bandwidth -m 256K -n 4 -t 60 --format json "${@:2}"
+        "$P2PBENCH" bandwidth -m 256K -n 4 -t 60 --gap 15ms --format json "${@:2}"
 }
 
 # Once node1 has received 5 MB of the 50, its link goes down for 0.3 s.
