@@ -12,13 +12,15 @@
 /* Clean links lose next to nothing. At this rate TCP's window stays near 50 segments. */
 #define LEAST_LOSS_RATE 0.0005
 
-/* Loss is steady if this share of the bytes was sent in batches that had some. */
+/* A bad link loses up to so many segments at a time. An outage or a deep queue loses many. */
+#define SCATTERED_SEGMENTS 2
+
+/* Loss of many at a time is steady if this share of the bytes was sent in batches that had some. */
 #define STEADY_SHARE 0.25
 
 /* TCP finds a link's speed by filling its queue until that overflows. A queue that holds this much
- * keeps the link busy meanwhile, and loses many segments at a time, where a bad link loses one. */
+ * keeps the link busy meanwhile. */
 #define DEEP_QUEUE_BYTES (128 * KIB)
-#define SCATTERED_SEGMENTS 2
 
 /* Needless repairs for each segment sent. Clean hosts reached a fifth of this. */
 #define LEAST_NEEDLESS_RATE 0.001
@@ -84,10 +86,14 @@ static double segments_in_a_repair(const Evidence *evidence, int host)
                        : INFINITY;
 }
 
-static bool only_filled_the_link(const Evidence *evidence, const TcpRoute *route)
+/* Scattered loss took many repairs, so it is steady even if most batches were too short for any. */
+static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
-    return segments_in_a_repair(evidence, route->from) > SCATTERED_SEGMENTS &&
-           bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
+    if (segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS)
+        return true;
+    bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
+    return !only_filled_the_link &&
+           share_of((double)route->traffic.lossy_bytes, route->traffic.sent_bytes) >= STEADY_SHARE;
 }
 
 /* All that is in flight is lost when a link goes down, which says nothing of the rest of the run.
@@ -109,8 +115,7 @@ double cost_of_loss(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     bool ails = is_lossy(traffic) && traffic_lost(traffic) > (double)traffic->dsacks &&
-                share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE &&
-                !only_filled_the_link(evidence, route) && !lost_its_link(evidence, route) &&
+                loses_steadily(evidence, route) && !lost_its_link(evidence, route) &&
                 payload_path(evidence) == PATH_TCP;
     return ails ? cost_of_resending(traffic_lost(traffic), traffic) : 0;
 }

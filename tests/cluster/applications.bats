@@ -15,7 +15,7 @@ behind() {
     emulate 2 4 "$P2PBENCH" record -o "$1" -- "${@:3}" >/dev/null
     is '.reproducer.repeats' "$1/run-001/results.json"
     run "-$2" names_cause tcp-retransmission <"$1/run-001/results.json"
-    emulate 2 4 "$P2PBENCH" replay --graph "$1/run-001" -t 60 --format json >results.json
+    emulate 2 4 "$P2PBENCH" replay --graph "$1/run-001" --format json >results.json
     jq -c .findings results.json
     run "-$2" names_cause tcp-retransmission <results.json
 }

@@ -113,7 +113,20 @@ static void loss_must_be_frequent_and_steady(void **state)
     assert_findings(with_resending(25, 0), "");
     Scene scene = with_resending(70, 2);
     assert_findings(scene, "tcp-retransmission 1");
+    scene.repairs = 10;
+    assert_findings(scene, "tcp-retransmission 1");
     scene.forth.lossy_bytes /= 10;
+    assert_findings(scene, "");
+}
+
+static void scattered_loss_is_steady_though_most_batches_have_none(void **state)
+{
+    (void)state;
+    Scene scene = with_resending(70, 2);
+    scene.forth.lossy_bytes /= 10;
+    scene.repairs = 40;
+    assert_findings(scene, "tcp-retransmission 1");
+    scene.repairs = 0;
     assert_findings(scene, "");
 }
 
@@ -336,6 +349,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loss_must_be_frequent_and_steady),
+        cmocka_unit_test(scattered_loss_is_steady_though_most_batches_have_none),
         cmocka_unit_test(filling_a_deep_queue_is_no_fault),
         cmocka_unit_test(reordering_is_needless_resending_in_many_repairs),
         cmocka_unit_test(a_window_that_grew_was_held_by_a_slow_reader),
