@@ -25,8 +25,11 @@ enum { FAST_TRIAL_PARTS = 10 };
 #define CROWDED_SHARE 0.1
 
 /* Two ranks that take turns on one CPU need about twice the time, and seldom much more than makes a
- * pair slow. This many times that, they never do. */
+ * pair slow. This many times that is put down to something else. */
 #define BEYOND_PLACEMENT 3.0
+
+/* Pairs are alike in their slowness if one takes at most this many times as long as the other. */
+#define ALIKE_FACTOR 2.0
 
 static int compare_pairs(const void *a, const void *b)
 {
@@ -107,7 +110,7 @@ static bool is_as_slow_elsewhere(const Evidence *evidence, const PairTimes *rete
         if ((other->pair.first == rank || other->pair.second == rank) &&
             !may_be_placement(evidence, other))
             best = fmin(best, other->ratio);
-    return best >= slow_ratio_of(evidence->run) && best <= 2 * ratio;
+    return best >= slow_ratio_of(evidence->run) && best <= ALIKE_FACTOR * ratio;
 }
 
 /* A rank that shares its CPU tends to stay on it, so what that costs is the same in every retest.

@@ -18,8 +18,8 @@ typedef struct {
     double retest_ns; /* the median when it ran alone, or NAN */
     bool slow;
     bool slow_end[2]; /* that rank is slow with nearly all of its partners */
-    double
-        excused_ratio; /* how slow it was alone, if waiting for CPUs may account for that; or 0 */
+    /* How slow it was alone, if waiting for CPUs may account for that; or 0. */
+    double excused_ratio;
 } PairTime;
 
 typedef ARRAY(PairTime) PairTimes; /* by size, then by pair; empty unless work.by_pair */

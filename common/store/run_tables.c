@@ -83,9 +83,11 @@ static bool ignore_record(const void *record, void *context, Error *error)
 
 void run_check_table(Run *run, const char *path, const Schema *schema)
 {
-    if (!path)
+    if (!path) {
         heed_tally(run, schema, (TableTally){0});
-    if (!path || looks_whole(path, promised_size(run, schema).bytes))
+        return;
+    }
+    if (looks_whole(path, promised_size(run, schema).bytes))
         return;
     Texts names = {0};
     texts_intern(&names, "-");

@@ -91,9 +91,11 @@ static bool is_worse(const Analysis *a, const Analysis *b)
 {
     if (tone_of(a) != tone_of(b))
         return tone_of(a) > tone_of(b);
-    if (a->stalls == b->stalls && worst_impact(a) != worst_impact(b))
+    if (a->stalls != b->stalls)
+        return a->stalls > b->stalls;
+    if (worst_impact(a) != worst_impact(b))
         return worst_impact(a) > worst_impact(b);
-    return a->stalls != b->stalls ? a->stalls > b->stalls : a->findings.count > b->findings.count;
+    return a->findings.count > b->findings.count;
 }
 
 static Phrase tally(const PlotSide *side)
