@@ -15,8 +15,10 @@
 /* A bad link loses up to so many segments at a time. An outage or a deep queue loses many. */
 #define SCATTERED_SEGMENTS 2
 
-/* Loss of many at a time is steady if this share of the bytes was sent in batches that had some. */
+/* Loss is steady if this share of the bytes was sent in batches that had some. The second will do
+ * if it is scattered, since short batches then often have none. */
 #define STEADY_SHARE 0.25
+#define STEADY_SHARE_IF_SCATTERED 0.05
 
 /* TCP finds a link's speed by filling its queue until that overflows. A queue that holds this much
  * keeps the link busy meanwhile. */
@@ -86,14 +88,14 @@ static double segments_in_a_repair(const Evidence *evidence, int host)
                        : INFINITY;
 }
 
-/* Scattered loss took many repairs, so it is steady even if most batches were too short for any. */
+/* Repairs are counted for the whole host, so they alone say too little about one route. */
 static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
+    double lossy_share = share_of((double)route->traffic.lossy_bytes, route->traffic.sent_bytes);
     if (segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS)
-        return true;
+        return lossy_share >= STEADY_SHARE_IF_SCATTERED;
     bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
-    return !only_filled_the_link &&
-           share_of((double)route->traffic.lossy_bytes, route->traffic.sent_bytes) >= STEADY_SHARE;
+    return !only_filled_the_link && lossy_share >= STEADY_SHARE;
 }
 
 /* All that is in flight is lost when a link goes down, which says nothing of the rest of the run.

@@ -19,6 +19,7 @@ void sampler_open(Sampler *sampler, const Job *job)
     *sampler = (Sampler){
         .probes = probes_open(&(ProbeSetup){"", &job->addresses}, job->host_rank == 0),
         .size_class = UNAVAILABLE,
+        .sampled_class = UNAVAILABLE,
         .job = job,
     };
     read_probes(sampler, sampler->values);
@@ -96,11 +97,11 @@ static void extend(CounterInterval *interval, const CounterInterval *next)
 
 static void book_traffic(Sampler *sampler, const CounterInterval *interval)
 {
-    if (sampler->size_class == UNAVAILABLE)
+    if (sampler->sampled_class == UNAVAILABLE)
         return;
     array_each (PeerInterval, moved, sampler->moved) {
         moved->rank = interval->rank;
-        moved->size_class = sampler->size_class;
+        moved->size_class = sampler->sampled_class;
         moved->start_ns = interval->start_ns;
         moved->end_ns = interval->end_ns;
         peer_intervals_add(&sampler->by_peer, moved);
@@ -120,6 +121,7 @@ static bool has_outlasted_lag(const CounterInterval *interval)
 void sampler_sample(Sampler *sampler, unsigned flags)
 {
     CounterInterval interval = read_counters(sampler, flags & SAMPLE_NEW_SOCKETS);
+    sampler->sampled_class = sampler->size_class;
     book_traffic(sampler, &interval);
     for (int counter = 0; flags & SAMPLE_DOZED && counter < counter_count(); counter++)
         if (counter_at(counter)->kind == COUNTER_TIME && counter_scope(counter) == SCOPE_RANK)

@@ -15,6 +15,7 @@ typedef struct {
     bool last_is_quiet;
     PeerIntervals moved, by_peer; /* in the last reading; and not yet saved, on the local clock */
     int64_t size_class;           /* that traffic is booked under; UNAVAILABLE to leave it out */
+    int64_t sampled_class;        /* that of the last sample, which late news belongs to */
     InterfaceUse interface_use;
     bool follows_slow; /* lagging counters may still be booking a slow trial's events */
     /* If not 0, a longer time is not skipped, since a stall lies in it. It gets these flags. */

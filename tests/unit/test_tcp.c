@@ -130,6 +130,30 @@ static void scattered_loss_is_steady_though_most_batches_have_none(void **state)
     assert_findings(scene, "");
 }
 
+static void one_burst_is_not_steady_though_the_host_made_many_other_repairs(void **state)
+{
+    (void)state;
+    Scene scene = with_resending(60, 0);
+    scene.forth.lossy_bytes /= 100;
+    assert_findings(scene, "");
+}
+
+static bool loss_is_doubted(Scene scene)
+{
+    Run run = run_of(&scene);
+    Analysis analysis = analysis_of(&run);
+    bool doubted = strstr(expect_finding(&analysis, "tcp-retransmission")->evidence, "reordered");
+    release(&analysis, &run);
+    return doubted;
+}
+
+static void loss_with_much_needless_resending_may_be_reordering(void **state)
+{
+    (void)state;
+    assert_true(loss_is_doubted(with_resending(700, 300)));
+    assert_false(loss_is_doubted(with_resending(700, 100)));
+}
+
 static void filling_a_deep_queue_is_no_fault(void **state)
 {
     (void)state;
@@ -350,6 +374,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loss_must_be_frequent_and_steady),
         cmocka_unit_test(scattered_loss_is_steady_though_most_batches_have_none),
+        cmocka_unit_test(one_burst_is_not_steady_though_the_host_made_many_other_repairs),
+        cmocka_unit_test(loss_with_much_needless_resending_may_be_reordering),
         cmocka_unit_test(filling_a_deep_queue_is_no_fault),
         cmocka_unit_test(reordering_is_needless_resending_in_many_repairs),
         cmocka_unit_test(a_window_that_grew_was_held_by_a_slow_reader),

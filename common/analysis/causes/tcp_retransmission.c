@@ -14,6 +14,9 @@
 #define UNUSUAL_FACTOR 3
 #define FEWEST_USUAL_EVENTS 8
 
+/* Loss alone has drawn DSACKs for up to this share of what was resent. */
+#define USUAL_NEEDLESS_SHARE 0.25
+
 /* No timer of TCP's is shorter, so a briefer spike did not wait for one. */
 #define SHORTEST_TIMER_NS (2.0 * MILLISECOND)
 
@@ -193,13 +196,18 @@ static void describe(const Case *it, const Charges *charges, Finding *finding)
         describe_stalls(it, charges, finding);
     Phrase others;
     const TcpRoute *route = find_ailing_routes(it, cost_of_loss, THE_RECEIVER, finding, &others);
-    if (route)
-        finding_say(finding,
-                    "Loss was steady %s, at %.2g %% of the segments (%.0f resent, %.0f of them "
-                    "needlessly), and each loss slows TCP down%s",
-                    format_route(it->run, route->from, route->to).text,
-                    100 * traffic_lost(&route->traffic) / (double)route->traffic.segments,
-                    (double)route->traffic.resent, (double)route->traffic.dsacks, others.text);
+    if (!route)
+        return;
+    const Traffic *traffic = &route->traffic;
+    finding_say(finding,
+                "Loss was steady %s, at %.2g %% of the segments (%.0f resent, %.0f of them "
+                "needlessly), and each loss slows TCP down%s",
+                format_route(it->run, route->from, route->to).text,
+                100 * traffic_lost(traffic) / (double)traffic->segments, (double)traffic->resent,
+                (double)traffic->dsacks, others.text);
+    if ((double)traffic->dsacks > USUAL_NEEDLESS_SHARE * (double)traffic->resent)
+        finding_say(finding, "With so much resent needlessly, the rest may have been reordered "
+                             "and not lost.");
 }
 
 static Coverage coverage(const Case *it)
