@@ -15,10 +15,13 @@
 /* A bad link loses up to so many segments at a time. An outage or a deep queue loses many. */
 #define SCATTERED_SEGMENTS 2
 
-/* Loss is steady if this share of the bytes was sent in batches that had some. The second will do
- * if it is scattered, since short batches then often have none. */
+/* Loss is steady if this share of the bytes was sent in batches that had some. Short batches often
+ * have none, so scattered loss is also steady if it was seen so many times. */
 #define STEADY_SHARE 0.25
-#define STEADY_SHARE_IF_SCATTERED 0.05
+#define STEADY_READINGS 10
+
+/* Loss alone has drawn DSACKs for up to this share of what was resent. */
+#define USUAL_NEEDLESS_SHARE 0.25
 
 /* TCP finds a link's speed by filling its queue until that overflows. A queue that holds this much
  * keeps the link busy meanwhile. */
@@ -88,14 +91,21 @@ static double segments_in_a_repair(const Evidence *evidence, int host)
                        : INFINITY;
 }
 
+bool may_be_reordering(const Traffic *traffic)
+{
+    return share_of((double)traffic->dsacks, traffic->resent) > USUAL_NEEDLESS_SHARE;
+}
+
 /* Repairs are counted for the whole host, so they alone say too little about one route. */
 static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
-    double lossy_share = share_of((double)route->traffic.lossy_bytes, route->traffic.sent_bytes);
+    const Traffic *traffic = &route->traffic;
+    bool throughout = share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE;
     if (segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS)
-        return lossy_share >= STEADY_SHARE_IF_SCATTERED;
-    bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
-    return !only_filled_the_link && lossy_share >= STEADY_SHARE;
+        return throughout || traffic->lossy_readings >= STEADY_READINGS;
+    bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES &&
+                                !may_be_reordering(traffic);
+    return throughout && !only_filled_the_link;
 }
 
 /* All that is in flight is lost when a link goes down, which says nothing of the rest of the run.

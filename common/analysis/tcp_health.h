@@ -9,6 +9,9 @@
 typedef double Ailment(const Evidence *evidence, const TcpRoute *route);
 Ailment cost_of_loss, cost_of_reordering, cost_of_small_window, cost_of_small_send_buffer;
 
+/* Whether more was resent needlessly than loss alone would explain. */
+bool may_be_reordering(const Traffic *traffic);
+
 typedef enum { THE_SENDER, THE_RECEIVER } RouteEnd;
 
 /* Adds the hosts, sizes, time and cost of the routes that had the ailment to a finding. Returns the

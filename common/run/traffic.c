@@ -26,6 +26,7 @@ void traffic_add(Traffic *sum, const Traffic *more)
     add_count(&sum->resent, more->resent);
     add_count(&sum->dsacks, more->dsacks);
     add_count(&sum->lossy_bytes, more->lossy_bytes);
+    add_count(&sum->lossy_readings, more->lossy_readings);
     add_count(&sum->busy_ns, more->busy_ns);
     add_count(&sum->window_limited_ns, more->window_limited_ns);
     add_count(&sum->buffer_limited_ns, more->buffer_limited_ns);

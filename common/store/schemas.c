@@ -68,6 +68,7 @@ static const Field connection_fields[] = {
     TRAFFIC_FIELD(FIELD_INT64, resent, true),
     TRAFFIC_FIELD(FIELD_INT64, dsacks, true),
     TRAFFIC_FIELD(FIELD_INT64, lossy_bytes, true),
+    TRAFFIC_FIELD(FIELD_INT64, lossy_readings, false),
     TRAFFIC_FIELD(FIELD_INT64, busy_ns, true),
     TRAFFIC_FIELD(FIELD_INT64, window_limited_ns, true),
     TRAFFIC_FIELD(FIELD_INT64, buffer_limited_ns, true),

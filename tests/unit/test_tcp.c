@@ -123,7 +123,8 @@ static void scattered_loss_is_steady_though_most_batches_have_none(void **state)
 {
     (void)state;
     Scene scene = with_resending(70, 2);
-    scene.forth.lossy_bytes /= 10;
+    scene.forth.lossy_bytes /= 100;
+    scene.forth.lossy_readings = 35;
     scene.repairs = 40;
     assert_findings(scene, "tcp-retransmission 1");
     scene.repairs = 0;
@@ -134,7 +135,8 @@ static void one_burst_is_not_steady_though_the_host_made_many_other_repairs(void
 {
     (void)state;
     Scene scene = with_resending(60, 0);
-    scene.forth.lossy_bytes /= 100;
+    scene.forth.lossy_bytes /= 10;
+    scene.forth.lossy_readings = 1;
     assert_findings(scene, "");
 }
 
@@ -162,6 +164,9 @@ static void filling_a_deep_queue_is_no_fault(void **state)
     assert_findings(scene, "tcp-retransmission 1");
     scene.repairs = 20;
     assert_findings(scene, "");
+    scene.forth.dsacks = 300;
+    assert_true(loss_is_doubted(scene));
+    scene.forth.dsacks = 0;
     scene.forth.round_trip_ns = healthy.round_trip_ns;
     assert_findings(scene, "tcp-retransmission 1");
 }

@@ -14,9 +14,6 @@
 #define UNUSUAL_FACTOR 3
 #define FEWEST_USUAL_EVENTS 8
 
-/* Loss alone has drawn DSACKs for up to this share of what was resent. */
-#define USUAL_NEEDLESS_SHARE 0.25
-
 /* No timer of TCP's is shorter, so a briefer spike did not wait for one. */
 #define SHORTEST_TIMER_NS (2.0 * MILLISECOND)
 
@@ -205,7 +202,7 @@ static void describe(const Case *it, const Charges *charges, Finding *finding)
                 format_route(it->run, route->from, route->to).text,
                 100 * traffic_lost(traffic) / (double)traffic->segments, (double)traffic->resent,
                 (double)traffic->dsacks, others.text);
-    if ((double)traffic->dsacks > USUAL_NEEDLESS_SHARE * (double)traffic->resent)
+    if (may_be_reordering(traffic))
         finding_say(finding, "With so much resent needlessly, the rest may have been reordered "
                              "and not lost.");
 }
