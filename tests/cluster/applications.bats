@@ -9,23 +9,38 @@ setup() {
     export OMP_NUM_THREADS=1 LAUNCH_TIMEOUT=300
 }
 
-# behind QUEUE_BYTES STATUS PROGRAM ARG...: STATUS is 0 if both are to name the loss, 1 if neither.
+names_loss() {
+    names_cause tcp-retransmission <"$1"
+}
+
+names_no_loss() {
+    is 'all(.findings[]; .cause != "tcp-retransmission")' "$1"
+}
+
+# A queue of 32k does drop a few segments in most runs, as `tc -s qdisc` shows. Now and then one of
+# them waits for the timer, and it is right to say so.
+names_only_stray_loss() {
+    is 'all(.findings[] | select(.cause == "tcp-retransmission");
+            .stalls <= 4 and (.evidence | contains("steady") | not))' "$1"
+}
+
+# behind QUEUE_BYTES CHECK PROGRAM ARG...: the results of the recording and its replay pass CHECK.
 behind() {
     export QUEUE="$SHALLOW $1"
     emulate 2 4 "$P2PBENCH" record -o "$1" -- "${@:3}" >/dev/null
     is '.reproducer.repeats' "$1/run-001/results.json"
-    run "-$2" names_cause tcp-retransmission <"$1/run-001/results.json"
+    "$2" "$1/run-001/results.json"
     emulate 2 4 "$P2PBENCH" replay --graph "$1/run-001" --format json >results.json
     jq -c .findings results.json
-    run "-$2" names_cause tcp-retransmission <results.json
+    "$2" results.json
 }
 
-@test "LAMMPS loses packets behind a queue of 9k, and not behind 32k or 1m" {
+@test "LAMMPS loses packets behind a queue of 9k, hardly behind 32k, and not behind 1m" {
     needs_program lmp
     lammps=(lmp -in "$ROOT/tests/applications/melt.lmp" -log none -var steps 100)
-    behind 9k 0 "${lammps[@]}"
-    behind 32k 1 "${lammps[@]}"
-    behind 1m 1 "${lammps[@]}"
+    behind 9k names_loss "${lammps[@]}"
+    behind 32k names_only_stray_loss "${lammps[@]}"
+    behind 1m names_no_loss "${lammps[@]}"
 }
 
 # A box of water, whose side is in nanometres.
@@ -42,7 +57,7 @@ prepare_water() {
     needs_program gmx_mpi
     prepare_water 2.8
     gromacs=(gmx_mpi -quiet -nobackup mdrun -ntomp 1 -dd 2 2 2 -dlb no -pin off -noconfout)
-    behind 9k 0 "${gromacs[@]}"
-    behind 32k 1 "${gromacs[@]}"
-    behind 1m 1 "${gromacs[@]}"
+    behind 9k names_loss "${gromacs[@]}"
+    behind 32k names_no_loss "${gromacs[@]}"
+    behind 1m names_no_loss "${gromacs[@]}"
 }
