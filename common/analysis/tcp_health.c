@@ -16,9 +16,11 @@
 #define SCATTERED_SEGMENTS 2
 
 /* Loss is steady if this share of the bytes was sent in batches that had some. Short batches often
- * have none, so scattered loss is also steady if it was seen so many times. */
+ * have none, so loss can also be steady if it was seen so many times. One burst may be seen by
+ * every rank of a host, in two readings of each. */
 #define STEADY_SHARE 0.25
 #define STEADY_READINGS 10
+#define STEADY_READINGS_A_RANK 3
 
 /* Loss alone has drawn DSACKs for up to this share of what was resent. */
 #define USUAL_NEEDLESS_SHARE 0.25
@@ -101,10 +103,13 @@ static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     bool throughout = share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE;
-    if (segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS)
-        return throughout || traffic->lossy_readings >= STEADY_READINGS;
-    bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES &&
-                                !may_be_reordering(traffic);
+    int senders = ranks_on(evidence->run, route->from);
+    bool often =
+        traffic->lossy_readings >= MAX_OF(STEADY_READINGS, STEADY_READINGS_A_RANK * senders);
+    bool scattered = segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS;
+    if (scattered || may_be_reordering(traffic))
+        return throughout || often;
+    bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
     return throughout && !only_filled_the_link;
 }
 

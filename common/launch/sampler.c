@@ -122,6 +122,7 @@ void sampler_sample(Sampler *sampler, unsigned flags)
 {
     CounterInterval interval = read_counters(sampler, flags & SAMPLE_NEW_SOCKETS);
     sampler->sampled_class = sampler->size_class;
+    peer_intervals_mark_lossy_reading(&sampler->moved);
     book_traffic(sampler, &interval);
     for (int counter = 0; flags & SAMPLE_DOZED && counter < counter_count(); counter++)
         if (counter_at(counter)->kind == COUNTER_TIME && counter_scope(counter) == SCOPE_RANK)

@@ -60,8 +60,8 @@ typedef struct {
     int64_t sent_bytes, segments; /* these include what was resent */
     int64_t received_bytes;
     int64_t resent, dsacks;
-    int64_t lossy_readings; /* those of a connection that found a new loss */
-    int64_t lossy_bytes;    /* what it had sent since the reading before each */
+    int64_t lossy_readings; /* those of a rank that found a new loss */
+    int64_t lossy_bytes;    /* what the connections with one had sent since the reading before */
     int64_t busy_ns;        /* with data to send, or waiting for it to be acknowledged */
     int64_t window_limited_ns, buffer_limited_ns; /* of that, held up by the receiver or sender */
     /* The largest seen, or UNAVAILABLE. The window is the one that the peer offered. */

@@ -75,6 +75,17 @@ void peer_intervals_add(PeerIntervals *sorted, const PeerInterval *more)
     traffic_add(&sum->traffic, &more->traffic);
 }
 
+void peer_intervals_mark_lossy_reading(PeerIntervals *connections)
+{
+    array_each (PeerInterval, connection, *connections) {
+        bool is_first = connection->traffic.resent > connection->traffic.dsacks;
+        for (const PeerInterval *other = connections->items; is_first && other < connection;
+             other++)
+            is_first = other->peer_host != connection->peer_host || !other->traffic.lossy_readings;
+        connection->traffic.lossy_readings = is_first;
+    }
+}
+
 void peer_intervals_keep_late_dsacks(PeerIntervals *intervals)
 {
     size_t kept = 0;

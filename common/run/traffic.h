@@ -21,6 +21,10 @@ typedef ARRAY(PeerInterval) PeerIntervals;
 /* Keeps one interval for each rank, peer, class of sizes and interface, in that order. */
 void peer_intervals_add(PeerIntervals *sorted, const PeerInterval *more);
 
+/* For what one reading found. Counts it as lossy once for each peer host to which something was
+ * lost, since one burst can hit all the connections to a host. */
+void peer_intervals_mark_lossy_reading(PeerIntervals *connections);
+
 /* For a time that is left out of a run. Keeps only the DSACKs that its own resending does not
  * explain: they take back segments that were counted as resent before, and would pass for lost. */
 void peer_intervals_keep_late_dsacks(PeerIntervals *intervals);

@@ -21,7 +21,7 @@ names_no_loss() {
 # them waits for the timer, and it is right to say so.
 names_only_stray_loss() {
     is 'all(.findings[] | select(.cause == "tcp-retransmission");
-            .stalls <= 4 and (.evidence | contains("steady") | not))' "$1"
+            .stalls <= 4 and (.evidence | contains("Loss was steady") | not))' "$1"
 }
 
 # behind QUEUE_BYTES CHECK PROGRAM ARG...: the results of the recording and its replay pass CHECK.

@@ -27,8 +27,10 @@ load try
 @test "steady loss needs no stall" {
     needs_emulated_nodes
     needs_program nft
-    try random_loss --stall-floor 10000
+    try random_loss --stall-floor 10000 -o runs
     finding tcp-retransmission '.stalls == 0 and .hosts == ["node1"]'
+    finding tcp-retransmission '.evidence | contains("Loss was steady")'
+    (($(rows runs/run-001/connections.tsv 'c["lossy_readings"] > 0') == 1))
 }
 
 @test "reordering is told from loss" {

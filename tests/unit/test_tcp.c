@@ -41,13 +41,14 @@ typedef struct {
     int64_t repairs, carrier_changes;
     double one_way_ms[2]; /* forth and back, if they were timed */
     bool over_fabric;
+    int idle_ranks; /* on each host */
 } Scene;
 
 static void write_connections(Run *run, const Scene *scene)
 {
     PeerInterval rows[] = {
         {0, 1, {"eth0"}, MIB, 0, SECOND, scene->forth},
-        {1, 0, {"eth0"}, MIB, 0, SECOND, healthy},
+        {run->ranks / 2, 0, {"eth0"}, MIB, 0, SECOND, healthy},
         {0, 1, {"eth1"}, MIB, 0, SECOND, scene->second_interface},
     };
     run->connections_path = text_copy(scratch_path("connections.tsv").text);
@@ -59,8 +60,9 @@ static void write_connections(Run *run, const Scene *scene)
 
 static Run run_of(const Scene *scene)
 {
-    Run run = made_up_run(2, 2);
+    Run run = made_up_run(2 + 2 * scene->idle_ranks, 2);
     add_trials(&run, 100, MIB, 10, 0);
+    run.work.swept_messages = 2;
     run.timing.trials_ns = SECOND;
     for (int i = 0; scene->one_way_ms[0] > 0 && i < 6; i++) {
         Trial transfer = {.bytes = MIB,
@@ -76,7 +78,7 @@ static Run run_of(const Scene *scene)
     Activity receiver = {.moved = {{"remote_tcp_bytes", scene->over_fabric ? 9000 : 200000000},
                                    {"carrier_changes", scene->carrier_changes}}};
     write_interval(file, 0, 0, SECOND, &sender);
-    write_interval(file, 1, 0, SECOND, &receiver);
+    write_interval(file, run.ranks / 2, 0, SECOND, &receiver);
     fclose(file);
     write_connections(&run, scene);
     return run;
@@ -140,6 +142,18 @@ static void one_burst_is_not_steady_though_the_host_made_many_other_repairs(void
     assert_findings(scene, "");
 }
 
+static void one_burst_is_not_steady_though_many_ranks_saw_it(void **state)
+{
+    (void)state;
+    Scene scene = with_resending(70, 0);
+    scene.forth.lossy_bytes /= 10;
+    scene.forth.lossy_readings = 32;
+    scene.idle_ranks = 15;
+    assert_findings(scene, "");
+    scene.forth.lossy_readings = 60;
+    assert_findings(scene, "tcp-retransmission 1");
+}
+
 static bool loss_is_doubted(Scene scene)
 {
     Run run = run_of(&scene);
@@ -154,6 +168,11 @@ static void loss_with_much_needless_resending_may_be_reordering(void **state)
     (void)state;
     assert_true(loss_is_doubted(with_resending(700, 300)));
     assert_false(loss_is_doubted(with_resending(700, 100)));
+    Scene in_few_batches = with_resending(700, 300);
+    in_few_batches.repairs = 200;
+    in_few_batches.forth.lossy_bytes /= 5;
+    in_few_batches.forth.lossy_readings = 100;
+    assert_true(loss_is_doubted(in_few_batches));
 }
 
 static void filling_a_deep_queue_is_no_fault(void **state)
@@ -355,6 +374,20 @@ static void traffic_is_kept_in_one_row_for_each_peer_and_class(void **state)
     array_free(rows);
 }
 
+static void a_reading_is_lossy_once_for_each_peer_host(void **state)
+{
+    (void)state;
+    const int peers[] = {1, 1, 2, 1, 3}, resent[] = {0, 4, 2, 9, 1}, lossy[] = {0, 1, 1, 0, 0};
+    PeerIntervals rows = {0};
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        array_push(rows, (PeerInterval){.peer_host = peers[i],
+                                        .traffic = {.resent = resent[i], .dsacks = 1}});
+    peer_intervals_mark_lossy_reading(&rows);
+    for (size_t i = 0; i < COUNT_OF(peers); i++)
+        assert_int_equal(rows.items[i].traffic.lossy_readings, lossy[i]);
+    array_free(rows);
+}
+
 static void a_time_that_is_left_out_still_takes_back_what_was_resent_before(void **state)
 {
     (void)state;
@@ -380,6 +413,7 @@ int main(void)
         cmocka_unit_test(loss_must_be_frequent_and_steady),
         cmocka_unit_test(scattered_loss_is_steady_though_most_batches_have_none),
         cmocka_unit_test(one_burst_is_not_steady_though_the_host_made_many_other_repairs),
+        cmocka_unit_test(one_burst_is_not_steady_though_many_ranks_saw_it),
         cmocka_unit_test(loss_with_much_needless_resending_may_be_reordering),
         cmocka_unit_test(filling_a_deep_queue_is_no_fault),
         cmocka_unit_test(reordering_is_needless_resending_in_many_repairs),
@@ -393,6 +427,7 @@ int main(void)
         cmocka_unit_test(a_stall_is_singled_out_by_its_rate_of_loss),
         cmocka_unit_test(a_damaged_table_gets_one_clear_message),
         cmocka_unit_test(traffic_is_kept_in_one_row_for_each_peer_and_class),
+        cmocka_unit_test(a_reading_is_lossy_once_for_each_peer_host),
         cmocka_unit_test(a_time_that_is_left_out_still_takes_back_what_was_resent_before),
         cmocka_unit_test(recorded_faults_are_named_with_their_hosts),
     };

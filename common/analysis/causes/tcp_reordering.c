@@ -29,8 +29,8 @@ static void describe(const Case *it, const Charges *charges, Finding *finding)
                 "Of the segments %s, %.2g %% were resent although they had arrived (%.0f DSACKs "
                 "for %.0f resent)%s",
                 format_route(it->run, route->from, route->to).text,
-                100 * needless / (double)traffic->segments, needless, (double)traffic->resent,
-                others.text);
+                100 * needless / (double)traffic->segments, (double)traffic->dsacks,
+                (double)traffic->resent, others.text);
     if (charges->suspects.count > 0)
         finding_say(finding, "A connection that resent was stuck through %s.",
                     charges_count(charges).text);
