@@ -1,7 +1,5 @@
 #include "analysis/routes.h"
 
-#include <math.h>
-
 #include "base/clock.h"
 #include "store/run_tables.h"
 
@@ -72,11 +70,6 @@ const TcpRoute *routes_find(const TcpRoutes *routes, int from, int to)
 double traffic_speed(const Traffic *traffic)
 {
     return (double)traffic->sent_bytes / (double)MAX_OF(traffic->busy_ns, MILLISECOND);
-}
-
-double traffic_lost(const Traffic *traffic)
-{
-    return fmax((double)traffic->resent - (double)traffic->dsacks, 0);
 }
 
 Phrase format_route(const Run *run, int from, int to)

@@ -25,9 +25,6 @@ const TcpRoute *routes_find(const TcpRoutes *routes, int from, int to); /* or NU
  * to 10 ms, so this means little for a short time. */
 double traffic_speed(const Traffic *traffic);
 
-/* A DSACK says that the first copy had arrived after all. */
-double traffic_lost(const Traffic *traffic);
-
 /* "from node0 to node1" */
 Phrase format_route(const Run *run, int from, int to);
 

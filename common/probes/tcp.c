@@ -157,7 +157,7 @@ static Traffic advance_traffic(Traffic *total, const struct tcp_info *info)
     moved.segments = advance(&total->segments, info->tcpi_data_segs_out);
     moved.resent = advance(&total->resent, info->tcpi_total_retrans);
     moved.dsacks = advance(&total->dsacks, info->tcpi_dsack_dups);
-    moved.lossy_bytes = moved.resent > moved.dsacks ? moved.sent_bytes : 0;
+    moved.lossy_bytes = traffic_lost(&moved) > 0 ? moved.sent_bytes : 0;
     moved.busy_ns = advance(&total->busy_ns, (int64_t)info->tcpi_busy_time * MICROSECOND);
     moved.window_limited_ns =
         advance(&total->window_limited_ns, (int64_t)info->tcpi_rwnd_limited * MICROSECOND);

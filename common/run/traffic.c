@@ -1,5 +1,6 @@
 #include "run/traffic.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/units.h"
@@ -34,6 +35,11 @@ void traffic_add(Traffic *sum, const Traffic *more)
     sum->receive_buffer_bytes = MAX_OF(sum->receive_buffer_bytes, more->receive_buffer_bytes);
     sum->window_bytes = MAX_OF(sum->window_bytes, more->window_bytes);
     sum->segment_bytes = MAX_OF(sum->segment_bytes, more->segment_bytes);
+}
+
+double traffic_lost(const Traffic *traffic)
+{
+    return fmax((double)traffic->resent - (double)traffic->dsacks, 0);
 }
 
 int64_t size_class_of(int64_t bytes)
@@ -78,7 +84,7 @@ void peer_intervals_add(PeerIntervals *sorted, const PeerInterval *more)
 void peer_intervals_mark_lossy_reading(PeerIntervals *connections)
 {
     array_each (PeerInterval, connection, *connections) {
-        bool is_first = connection->traffic.resent > connection->traffic.dsacks;
+        bool is_first = traffic_lost(&connection->traffic) > 0;
         for (const PeerInterval *other = connections->items; is_first && other < connection;
              other++)
             is_first = other->peer_host != connection->peer_host || !other->traffic.lossy_readings;

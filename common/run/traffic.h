@@ -12,6 +12,9 @@
 
 void traffic_add(Traffic *sum, const Traffic *more);
 
+/* A DSACK says that the first copy had arrived after all. */
+double traffic_lost(const Traffic *traffic);
+
 /* The smallest size of the class: 0, 4 KiB, 16 KiB, 64 KiB and so on. Classes keep the table as
  * small for a dense sweep as for a coarse one. */
 int64_t size_class_of(int64_t bytes);
