@@ -108,6 +108,14 @@ static Scene with_resending(int64_t resent, int64_t dsacks)
     return scene;
 }
 
+/* The loss was found by so many readings, whose batches carried that share of the bytes. */
+static Scene seen_in(Scene scene, int64_t readings, int percent_of_bytes)
+{
+    scene.forth.lossy_readings = readings;
+    scene.forth.lossy_bytes = healthy.sent_bytes * percent_of_bytes / 100;
+    return scene;
+}
+
 static void loss_must_be_frequent_and_steady(void **state)
 {
     (void)state;
@@ -124,9 +132,7 @@ static void loss_must_be_frequent_and_steady(void **state)
 static void scattered_loss_is_steady_though_most_batches_have_none(void **state)
 {
     (void)state;
-    Scene scene = with_resending(70, 2);
-    scene.forth.lossy_bytes /= 100;
-    scene.forth.lossy_readings = 35;
+    Scene scene = seen_in(with_resending(70, 2), 35, 1);
     scene.repairs = 40;
     assert_findings(scene, "tcp-retransmission 1");
     scene.repairs = 0;
@@ -136,22 +142,16 @@ static void scattered_loss_is_steady_though_most_batches_have_none(void **state)
 static void one_burst_is_not_steady_though_the_host_made_many_other_repairs(void **state)
 {
     (void)state;
-    Scene scene = with_resending(60, 0);
-    scene.forth.lossy_bytes /= 10;
-    scene.forth.lossy_readings = 1;
-    assert_findings(scene, "");
+    assert_findings(seen_in(with_resending(60, 0), 1, 10), "");
 }
 
 static void one_burst_is_not_steady_though_many_ranks_saw_it(void **state)
 {
     (void)state;
     Scene scene = with_resending(70, 0);
-    scene.forth.lossy_bytes /= 10;
-    scene.forth.lossy_readings = 32;
     scene.idle_ranks = 15;
-    assert_findings(scene, "");
-    scene.forth.lossy_readings = 60;
-    assert_findings(scene, "tcp-retransmission 1");
+    assert_findings(seen_in(scene, 32, 10), "");
+    assert_findings(seen_in(scene, 60, 10), "tcp-retransmission 1");
 }
 
 static bool loss_is_doubted(Scene scene)
@@ -168,10 +168,8 @@ static void loss_with_much_needless_resending_may_be_reordering(void **state)
     (void)state;
     assert_true(loss_is_doubted(with_resending(700, 300)));
     assert_false(loss_is_doubted(with_resending(700, 100)));
-    Scene in_few_batches = with_resending(700, 300);
+    Scene in_few_batches = seen_in(with_resending(700, 300), 100, 20);
     in_few_batches.repairs = 200;
-    in_few_batches.forth.lossy_bytes /= 5;
-    in_few_batches.forth.lossy_readings = 100;
     assert_true(loss_is_doubted(in_few_batches));
 }
 
