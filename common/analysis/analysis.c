@@ -26,7 +26,6 @@ bool analyze(const Run *run, Analysis *analysis, Error *error)
         analysis->stalls = (int64_t)analysis->waits->stalls.count;
         analysis->course.measured_ns = (double)run->recording.length_ns;
     }
-    analysis->health = health_judge(run);
     if (!diagnose(analysis, error))
         return false;
     if (analysis->health)

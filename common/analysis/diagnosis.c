@@ -137,6 +137,7 @@ bool diagnose(Analysis *analysis, Error *error)
     Evidence evidence;
     bool ok =
         evidence_collect(&analysis->course, &analysis->sizes, analysis->waits, &evidence, error);
+    analysis->health = ok ? health_judge(analysis->run, &evidence) : NULL;
     Case it = {analysis->run, &analysis->sizes,    &analysis->pairs, &evidence,
                causes,        &analysis->findings, analysis->health};
     if (ok) {

@@ -4,8 +4,8 @@
 
 #include "analysis/analysis.h"
 
-/* Judges the pairs, and fills the findings and the checklist. Each stall gets one
- * cause, perhaps `unexplained`. Fails only if a table on disk is damaged. */
+/* Judges the pairs and the health of the hosts, and fills the findings and the checklist. Each
+ * stall gets one cause, perhaps `unexplained`. Fails only if a table on disk is damaged. */
 bool diagnose(Analysis *analysis, Error *error);
 
 /* Ends with NULL. */

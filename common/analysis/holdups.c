@@ -3,6 +3,14 @@
 /* Less than this in a whole run could be any daemon waking up once. */
 #define LEAST_STEADY_LOSS_NS (20 * MILLISECOND)
 
+/* More waiting for a CPU than daemons cause. It is below CONTENDED_SHARE, since a rank that shares
+ * its core has most of it whenever the other sits a round out. */
+#define CROWDED_SHARE 0.1
+
+/* Two ranks that take turns on one CPU need about twice the time, and seldom much more than makes a
+ * pair slow. This many times that is put down to something else. */
+#define BEYOND_PLACEMENT 3.0
+
 double frozen_for(const Case *it, const Suspect *suspect, const Reading *reading)
 {
     (void)it, (void)suspect;
@@ -43,6 +51,18 @@ double queued_share(const Evidence *evidence, Stretch stretch, int rank)
 {
     double wall_ns = evidence->ranks[rank].totals[stretch].wall_ns;
     return wall_ns > 0 ? evidence_on_rank(evidence, stretch, rank, "run_queue_ns") / wall_ns : 0;
+}
+
+bool is_crowded(const Evidence *evidence, int rank)
+{
+    return queued_share(evidence, WHOLE_RUN, rank) > CROWDED_SHARE;
+}
+
+bool crowding_may_explain(const Evidence *evidence, RankPair pair, double time_ns, double ratio,
+                          double slow_ratio)
+{
+    return (is_crowded(evidence, pair.first) || is_crowded(evidence, pair.second)) &&
+           ratio < BEYOND_PLACEMENT * slow_ratio && time_ns * (1 - 1 / ratio) < PLACEMENT_NS;
 }
 
 /* Short, frequent delays slow a job without stalling a trial. */

@@ -40,6 +40,14 @@ void describe_holdups(const Charges *charges, const char *how, Finding *finding)
 /* The share of a stretch that a rank spent waiting for a CPU; 0 if it has no readings there. */
 double queued_share(const Evidence *evidence, Stretch stretch, int rank);
 
+/* Whether a rank waited for a CPU for long enough that it may have shared one. */
+bool is_crowded(const Evidence *evidence, int rank);
+
+/* Whether one of a pair is crowded, and the pair lost no more than that can cost. It took
+ * `time_ns`, or `ratio` times as long as is typical; a pair is slow from `slow_ratio`. */
+bool crowding_may_explain(const Evidence *evidence, RankPair pair, double time_ns, double ratio,
+                          double slow_ratio);
+
 /* Describes the charges, and the ranks that waited for a CPU throughout the run: those that a quota
  * stopped if `throttled`, else the others. Returns the longest time that one of them waited. */
 double describe_queueing(const Case *it, const Charges *charges, bool throttled, Finding *finding);

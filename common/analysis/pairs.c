@@ -20,14 +20,6 @@ enum { FEWEST_RETESTS = 3, MOST_RETESTS = 8, RETESTS_A_HOST = 2 };
 /* The fastest tenth of a pair's trials escaped any busy spell, and is more than one fluke. */
 enum { FAST_TRIAL_PARTS = 10 };
 
-/* More waiting for a CPU than daemons cause. It is below CONTENDED_SHARE, since a rank that shares
- * its core has most of it whenever the other sits a round out. */
-#define CROWDED_SHARE 0.1
-
-/* Two ranks that take turns on one CPU need about twice the time, and seldom much more than makes a
- * pair slow. This many times that is put down to something else. */
-#define BEYOND_PLACEMENT 3.0
-
 /* Pairs are alike in their slowness if one takes at most this many times as long as the other. */
 #define ALIKE_FACTOR 2.0
 
@@ -85,19 +77,12 @@ static double slow_ratio_of(const Run *run)
     return run->hosts.count > 1 ? SLOW_BETWEEN_HOSTS : SLOW_WITHIN_HOST;
 }
 
-static bool is_crowded(const Evidence *evidence, int rank)
-{
-    return queued_share(evidence, WHOLE_RUN, rank) > CROWDED_SHARE;
-}
-
-/* One of its ranks waited for a CPU, and it lost no more than that can cost. */
 static bool may_be_placement(const Evidence *evidence, const PairTime *retest)
 {
     const Run *run = evidence->run;
-    return (is_crowded(evidence, retest->pair.first) ||
-            is_crowded(evidence, retest->pair.second)) &&
-           retest->ratio < BEYOND_PLACEMENT * slow_ratio_of(run) &&
-           workload_whole_ns(&run->work, retest->fast_ns) * (1 - 1 / retest->ratio) < PLACEMENT_NS;
+    return crowding_may_explain(evidence, retest->pair,
+                                workload_whole_ns(&run->work, retest->fast_ns), retest->ratio,
+                                slow_ratio_of(run));
 }
 
 /* Whether those of the rank's pairs that have no such excuse are all slow, and the best of them

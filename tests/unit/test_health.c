@@ -3,15 +3,16 @@
 
 #include "analysis/health/retests.h"
 #include "base/random.h"
-#include "made_up_run.h"
+#include "made_up_counters.h"
 
-enum { MOST_HOSTS = 12 };
+enum { MOST_HOSTS = 12, USUAL_LATENCY_US = 20, BURST_MS = 30 };
 
 typedef struct {
     int hosts;
-    double slowness[MOST_HOSTS][MOST_HOSTS]; /* from, to; 0 stands for 1 */
-    double crowding;                         /* what playing beside others adds, as a share */
-    double noise;                            /* the most that a turn adds */
+    double slowness[MOST_HOSTS][MOST_HOSTS];   /* from, to; 0 stands for 1 */
+    double crowding;                           /* what playing beside others adds, as a share */
+    double noise;                              /* the most that a turn adds */
+    double latency_us[MOST_HOSTS][MOST_HOSTS]; /* 0 stands for USUAL_LATENCY_US */
     const char *option, *value;
     const Run *baseline;
     Random random;
@@ -20,8 +21,10 @@ typedef struct {
 
 static void play(Cluster *cluster, Run *run, Gauge gauge, bool alone, int turn, RankPair pair)
 {
-    double slowness =
-        gauge == GAUGE_BANDWIDTH ? fmax(cluster->slowness[pair.first][pair.second], 1) : 1;
+    double time_ms =
+        gauge == GAUGE_BANDWIDTH
+            ? 20 * fmax(cluster->slowness[pair.first][pair.second], 1)
+            : fmax(cluster->latency_us[pair.first][pair.second], USUAL_LATENCY_US) / 1000;
     double chance = (double)random_below(&cluster->random, 1000) / 1000;
     Trial trial = {.bytes = MIB,
                    .pair = pair,
@@ -29,8 +32,7 @@ static void play(Cluster *cluster, Run *run, Gauge gauge, bool alone, int turn, 
                    .experiment =
                        (int)texts_intern(&run->experiments, gauge_experiment(gauge, alone))};
     add_trials_like(run, 3, trial,
-                    20 * slowness * (1 + cluster->noise * chance) *
-                        (alone ? 1 : 1 + cluster->crowding));
+                    time_ms * (1 + cluster->noise * chance) * (alone ? 1 : 1 + cluster->crowding));
     cluster->played_alone += alone && gauge == GAUGE_BANDWIDTH;
 }
 
@@ -45,6 +47,7 @@ static Run examine(Cluster *cluster)
     if (cluster->option)
         settings_set(&run.options, cluster->option, cluster->value);
     assert_true(!cluster->baseline || baseline_adopt(cluster->baseline, &run, &(Error){0}));
+    add_trials(&run, BURST_MS, KIB, 1, 0);
     for (Gauge gauge = 0; gauge < GAUGE_LOCAL; gauge++) {
         int links_left = retests_of_links_allowed(&run);
         for (int i = 0; i < hosts * hosts; i++)
@@ -70,7 +73,7 @@ static Run examine(Cluster *cluster)
 static Phrase culprits_of(Cluster *cluster)
 {
     Run run = examine(cluster);
-    Health *health = health_judge(&run);
+    Health *health = health_judge(&run, NULL);
     Phrase names = phrase("%s", health->unjudged && health->failures.count == 0 ? "?" : "");
     array_each (const Failure, it, health->failures)
         names = phrase("%s%snode%d%s", names.text, *names.text ? " " : "", it->host,
@@ -125,7 +128,7 @@ static void hosts_that_spoil_the_whole_ring_are_named(void **state)
             slow_down_port(&cluster, host, RECEIVING, 1 / 0.9);
         }
         Run run = examine(&cluster);
-        Health *health = health_judge(&run);
+        Health *health = health_judge(&run, NULL);
         for (int host = 0; host < hosts; host++)
             expect(health->hosts[host].failed == host % 2, "node%d of %d", host, hosts);
         array_each (const Failure, failure, health->failures)
@@ -192,6 +195,49 @@ static void crowding_neither_fails_a_host_nor_hides_one(void **state)
     assert_string_equal(culprits_of(&cluster).text, "node4");
 }
 
+/* The whole analysis, where node1's rank waited for a CPU for a share of the burst. */
+static Phrase findings_when_queued(Cluster cluster, double queued_share)
+{
+    Run run = examine(&cluster);
+    FILE *file = open_counters(&run);
+    for (int rank = 0; rank < run.ranks; rank++)
+        write_interval(file, rank, 0, BURST_MS * MILLISECOND,
+                       &(Activity){.queued_share = rank == 1 ? queued_share : 0});
+    fclose(file);
+    Analysis analysis = analysis_of(&run);
+    Phrase verdict = phrase("%s%s%s", findings_find(&analysis.findings, "slow-host") ? "host" : "",
+                            findings_find(&analysis.findings, "slow-link") ? "link" : "",
+                            analysis.health->unjudged ? "?" : "");
+    release(&analysis, &run);
+    return verdict;
+}
+
+/* Two ranks on one CPU take a little over twice as long, in every turn. */
+static void a_link_that_waited_for_a_cpu_is_neither_blamed_nor_passed(void **state)
+{
+    (void)state;
+    Cluster cluster = {6, .latency_us[1][3] = 2.3 * USUAL_LATENCY_US};
+    assert_string_equal(findings_when_queued(cluster, 0.4).text, "?");
+    assert_string_equal(findings_when_queued(cluster, 0.02).text, "link");
+    assert_string_equal(findings_when_queued((Cluster){.hosts = 6}, 0.4).text, "");
+    cluster.slowness[4][5] = 2;
+    assert_string_equal(findings_when_queued(cluster, 0.4).text, "link?");
+}
+
+static void waiting_for_a_cpu_excuses_nothing_else(void **state)
+{
+    (void)state;
+    const Cluster bad_links[] = {{6, .latency_us[1][3] = 10 * USUAL_LATENCY_US},
+                                 {6, .latency_us[2][3] = 2.3 * USUAL_LATENCY_US},
+                                 {6, .slowness[1][3] = 2.3}};
+    for (size_t i = 0; i < COUNT_OF(bad_links); i++)
+        assert_string_equal(findings_when_queued(bad_links[i], 0.4).text, "link");
+    Cluster bad_host = {.hosts = 6};
+    for (int other = 0; other < bad_host.hosts; other++)
+        bad_host.latency_us[1][other] = bad_host.latency_us[other][1] = 2.3 * USUAL_LATENCY_US;
+    assert_string_equal(findings_when_queued(bad_host, 0.4).text, "host");
+}
+
 static void noise_fails_few_healthy_clusters(void **state)
 {
     (void)state;
@@ -206,7 +252,7 @@ static void a_run_that_broke_off_does_not_pass(void **state)
     (void)state;
     Run run = examine(&(Cluster){.hosts = 3});
     run.complete = false;
-    Health *health = health_judge(&run);
+    Health *health = health_judge(&run, NULL);
     assert_true(!health_passed(health) && health->failures.count == 0);
     health_free(health);
     run_free(&run);
@@ -238,6 +284,8 @@ int main(void)
         cmocka_unit_test(links_that_are_left_over_leave_no_verdict),
         cmocka_unit_test(an_unsteady_network_does_not_excuse_itself),
         cmocka_unit_test(crowding_neither_fails_a_host_nor_hides_one),
+        cmocka_unit_test(a_link_that_waited_for_a_cpu_is_neither_blamed_nor_passed),
+        cmocka_unit_test(waiting_for_a_cpu_excuses_nothing_else),
         cmocka_unit_test(noise_fails_few_healthy_clusters),
         cmocka_unit_test(a_run_that_broke_off_does_not_pass),
         cmocka_unit_test(a_baseline_goes_by_name_or_else_by_its_median),

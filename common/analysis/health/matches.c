@@ -25,6 +25,7 @@
 /* One match's trials in one turn. */
 typedef struct {
     int from, to, turn;
+    RankPair players;
     double cost;
     size_t place; /* in the run */
 } Play;
@@ -55,9 +56,9 @@ static Plays read_plays(const Run *run, Gauge gauge, bool alone)
         if (trial->experiment != experiment || trial->warmup || trial->pair.first == NO_RANK)
             continue;
         double bytes = gauge == GAUGE_LATENCY ? 1 : HEALTH_WINDOW * fmax((double)trial->bytes, 1);
-        array_push(trials,
-                   (Play){run_host_of(run, trial->pair.first), run_host_of(run, trial->pair.second),
-                          trial->pass, fmax((double)trial->time_ns, 1) / bytes, trials.count});
+        array_push(trials, (Play){run_host_of(run, trial->pair.first),
+                                  run_host_of(run, trial->pair.second), trial->pass, trial->pair,
+                                  fmax((double)trial->time_ns, 1) / bytes, trials.count});
     }
     array_sort(trials, compare_plays);
     for (size_t first = 0, end = 0; first < trials.count; first = end) {
@@ -211,8 +212,8 @@ HostMatches matches_read(const Run *run, Gauge gauge, double tolerance)
     Plays together = read_plays(run, gauge, false), alone = read_plays(run, gauge, true);
     array_each (const Play, play, together)
         if (play == together.items || !is_same_match(play - 1, play))
-            array_push(matches.matches,
-                       (HostMatch){play->from, play->to, play->cost, NAN, NAN, NAN, 0, 0});
+            array_push(matches.matches, (HostMatch){play->from, play->to, play->players, play->cost,
+                                                    NAN, NAN, NAN, 0, 0});
     const double least_ratios[GAUGES] = {SLOW_LATENCY_RATIO, 1 / (1 - tolerance), SLOW_LOCAL_RATIO};
     double noise = usual_difference(&alone);
     matches.slow_ratio = fmax(least_ratios[gauge], exp(NOISE_FACTOR * noise));

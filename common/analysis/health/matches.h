@@ -11,12 +11,13 @@
 
 /* Costs are nanoseconds: of half a round trip, or for each byte. They are NAN until measured. */
 typedef struct {
-    int from, to;    /* hosts; the same for a local match */
-    double together; /* the cost beside other matches */
-    double alone;    /* the least cost alone */
-    double usual;    /* the median cost alone, once it has had two turns */
-    double ratio;    /* over the typical cost, as far as the controls bear it out */
-    int turns;       /* alone */
+    int from, to;     /* hosts; the same for a local match */
+    RankPair players; /* the ranks that stood for them */
+    double together;  /* the cost beside other matches */
+    double alone;     /* the least cost alone */
+    double usual;     /* the median cost alone, once it has had two turns */
+    double ratio;     /* over the typical cost, as far as the controls bear it out */
+    int turns;        /* alone */
     bool slow_link;
 } HostMatch;
 

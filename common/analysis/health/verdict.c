@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/health/retests.h"
+#include "analysis/holdups.h"
 #include "base/clock.h"
 
 /* Each completes a host's name, and is followed by a figure. */
@@ -65,6 +66,25 @@ static void judge_vital(Health *health, const Run *run, const HostMatches *match
                                   false});
 }
 
+/* A rank that shares its CPU tends to stay on it, so what that costs is the same in every turn. */
+static void excuse_placement(Health *health, const Evidence *evidence, HostMatches *latency)
+{
+    char *const *names = evidence->run->hosts.items;
+    array_each (HostMatch, match, latency->matches) {
+        double cost = match->ratio * latency->typical;
+        if (!match->slow_link || !crowding_may_explain(evidence, match->players, cost, match->ratio,
+                                                       latency->slow_ratio))
+            continue;
+        match->slow_link = false;
+        withhold_verdict(
+            health,
+            text_format("the link between %s and %s has a latency of %s, but ranks there had to "
+                        "wait for a CPU, which can cost that; give each rank a core",
+                        names[match->from], names[match->to],
+                        set_against(VITAL_LATENCY, cost, "the others'", latency->typical).text));
+    }
+}
+
 static void judge_links(Health *health, const Run *run, const HostMatches *matches)
 {
     bool is_latency = matches->gauge == GAUGE_LATENCY;
@@ -91,22 +111,24 @@ static void judge_links(Health *health, const Run *run, const HostMatches *match
                                 (long long)matches->matches.count));
 }
 
-static void judge_gauge(Health *health, const Run *run, Gauge gauge)
+static void judge_gauge(Health *health, const Run *run, const Evidence *evidence, Gauge gauge)
 {
-    HostMatches matches = matches_read(run, gauge, tolerance_of(run));
+    HostMatches *matches = &health->gauges[gauge];
+    *matches = matches_read(run, gauge, tolerance_of(run));
     for (Vital vital = 0; vital < VITALS; vital++)
-        for (int host = 0; gauge_of(vital) == gauge && host < matches.hosts; host++)
-            judge_vital(health, run, &matches, vital, host);
-    health->too_noisy |= matches.too_noisy;
-    if (matches.too_noisy)
+        for (int host = 0; gauge_of(vital) == gauge && host < matches->hosts; host++)
+            judge_vital(health, run, matches, vital, host);
+    health->too_noisy |= matches->too_noisy;
+    if (matches->too_noisy)
         withhold_verdict(health,
                          text_format("repeats of one %s measurement differed so much that a "
                                      "host %.1f times slower would pass",
-                                     gauge_experiment(gauge, false), matches.slow_ratio));
-    judge_links(health, run, &matches);
+                                     gauge_experiment(gauge, false), matches->slow_ratio));
+    if (evidence && gauge == GAUGE_LATENCY)
+        excuse_placement(health, evidence, matches);
+    judge_links(health, run, matches);
     if (gauge == GAUGE_BANDWIDTH)
-        health->tolerance = 1 - 1 / matches.slow_ratio;
-    matches_free(&matches);
+        health->tolerance = 1 - 1 / matches->slow_ratio;
 }
 
 static bool has_limit(const Run *run)
@@ -171,7 +193,7 @@ static int compare_worst_first(const void *a, const void *b)
     return order ? order : ORDER_OF(first->other, second->other);
 }
 
-Health *health_judge(const Run *run)
+Health *health_judge(const Run *run, const Evidence *evidence)
 {
     if (!run_is_health(run))
         return NULL;
@@ -181,7 +203,7 @@ Health *health_judge(const Run *run)
     if (!run->complete)
         withhold_verdict(health, text_copy("the run broke off"));
     for (Gauge gauge = 0; gauge < GAUGES; gauge++)
-        judge_gauge(health, run, gauge);
+        judge_gauge(health, run, evidence, gauge);
     array_sort(health->failures, compare_worst_first);
     qualify(health, run);
     return health;
@@ -194,6 +216,8 @@ void health_free(Health *health)
     array_each (Failure, failure, health->failures)
         free(failure->sentence);
     array_free(health->failures);
+    for (Gauge gauge = 0; gauge < GAUGES; gauge++)
+        matches_free(&health->gauges[gauge]);
     texts_free(&health->caveats);
     free(health->unjudged);
     free(health->hosts);
@@ -205,7 +229,7 @@ const Run *health_choose_baseline(const Runs *runs)
     const Run *chosen = NULL;
     for (size_t left = runs->count; !chosen && left > 0; left--) {
         const Run *run = &runs->items[left - 1];
-        Health *health = health_judge(run);
+        Health *health = health_judge(run, NULL);
         if (health && run->complete && health->failures.count == 0 && !health->too_noisy)
             chosen = run;
         health_free(health);

@@ -2,6 +2,7 @@
 #ifndef P2PBENCH_ANALYSIS_HEALTH_VERDICT_H
 #define P2PBENCH_ANALYSIS_HEALTH_VERDICT_H
 
+#include "analysis/evidence.h"
 #include "analysis/findings.h"
 #include "analysis/health/standards.h"
 
@@ -20,6 +21,7 @@ typedef struct {
 } HostHealth;
 
 typedef struct {
+    HostMatches gauges[GAUGES];
     HostHealth *hosts;
     ARRAY(Failure) failures; /* hosts before links, and then worst first */
     Texts caveats;           /* sentences on what the verdict cannot have seen */
@@ -29,8 +31,9 @@ typedef struct {
     bool too_noisy;
 } Health;
 
-/* NULL unless the run is one of `health`. */
-Health *health_judge(const Run *run);
+/* NULL unless the run is one of `health`. Without `evidence`, a link fails even where waiting for a
+ * CPU may explain it; with it, there is no verdict on that link. */
+Health *health_judge(const Run *run, const Evidence *evidence);
 void health_free(Health *health);
 
 /* Of the runs given, the latest that has no failure and was steady enough to judge; or NULL. */

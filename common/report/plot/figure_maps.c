@@ -182,16 +182,14 @@ char *write_hosts_figure(const Subject *subject, Sheet sheet)
     if (!analysis->health || analysis->health->failures.count == 0)
         return NULL;
     const Run *run = analysis->run;
-    HostMatches latency = matches_read(run, GAUGE_LATENCY, tolerance_of(run));
-    HostMatches transfers = matches_read(run, GAUGE_BANDWIDTH, tolerance_of(run));
-    bool by_latency = worst_slow_match(&latency) > worst_slow_match(&transfers);
-    const HostMatches *shown = by_latency ? &latency : &transfers;
+    const HostMatches *latency = &analysis->health->gauges[GAUGE_LATENCY];
+    const HostMatches *transfers = &analysis->health->gauges[GAUGE_BANDWIDTH];
+    bool by_latency = worst_slow_match(latency) > worst_slow_match(transfers);
+    const HostMatches *shown = by_latency ? latency : transfers;
     HeatMap map = map_matches(run, shown);
     bool telling = worst_slow_match(shown) > 0 && write_map(sheet, &map, BY_RATIO);
     fprintf(sheet.settings, "gauge = '%s'\n", by_latency ? "Latency" : "Transfer time");
     heat_map_free(&map);
-    matches_free(&latency);
-    matches_free(&transfers);
     return telling ? text_format("How many times as long as the typical pair each pair of hosts "
                                  "took in %s. Dots mark those that are judged slow: a row or a "
                                  "column of them is a host, and a lone one is a link. Blank cells "
