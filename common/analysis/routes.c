@@ -7,16 +7,21 @@ typedef struct {
     const Run *run;
     int *lowest_rank;     /* by host */
     PeerIntervals *parts; /* by host */
+    Integers losses;      /* each is a rank times the number of hosts, plus a peer host */
 } RouteReader;
 
 static void add_interval(const PeerInterval *interval, void *context)
 {
-    const RouteReader *reader = context;
+    RouteReader *reader = context;
     int host = run_host_of(reader->run, interval->rank);
+    if (interval->peer_host == host)
+        return;
+    if (interval->traffic.lossy_readings > 0)
+        array_push(reader->losses,
+                   interval->rank * (int64_t)reader->run->hosts.count + interval->peer_host);
     PeerInterval of_host = *interval;
     of_host.rank = reader->lowest_rank[host];
-    if (interval->peer_host != host)
-        peer_intervals_add(&reader->parts[host], &of_host);
+    peer_intervals_add(&reader->parts[host], &of_host);
 }
 
 static void add_routes_from(int host, const PeerIntervals *parts, TcpRoutes *routes)
@@ -29,11 +34,21 @@ static void add_routes_from(int host, const PeerIntervals *parts, TcpRoutes *rou
     }
 }
 
+static void count_lossy_ranks(RouteReader *reader, TcpRoutes *routes)
+{
+    int64_t hosts = (int64_t)reader->run->hosts.count;
+    integers_make_set(&reader->losses);
+    array_each (const int64_t, loss, reader->losses) {
+        int from = run_host_of(reader->run, (int)(*loss / hosts)), to = (int)(*loss % hosts);
+        routes->items[routes_find(routes, from, to) - routes->items].lossy_ranks++;
+    }
+}
+
 bool routes_read(const Run *run, TcpRoutes *routes, Error *error)
 {
     size_t hosts = run->hosts.count;
     RouteReader reader = {run, allocate(hosts, sizeof(int)),
-                          allocate(hosts, sizeof(PeerIntervals))};
+                          .parts = allocate(hosts, sizeof(PeerIntervals))};
     for (int rank = (int)run->rank_info.count - 1; rank >= 0; rank--)
         reader.lowest_rank[run_host_of(run, rank)] = rank;
     bool ok = run_each_connection(run, add_interval, &reader, error);
@@ -41,6 +56,8 @@ bool routes_read(const Run *run, TcpRoutes *routes, Error *error)
         add_routes_from((int)host, &reader.parts[host], routes);
         array_free(reader.parts[host]);
     }
+    count_lossy_ranks(&reader, routes);
+    array_free(reader.losses);
     free(reader.parts);
     free(reader.lowest_rank);
     return ok;

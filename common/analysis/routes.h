@@ -10,6 +10,7 @@
 typedef struct {
     int from, to;
     Traffic traffic;
+    int lossy_ranks;     /* of the sender, with a reading that found a loss on it */
     PeerIntervals parts; /* by class of sizes and interface; the rank is the host's lowest */
 } TcpRoute;
 

@@ -103,9 +103,8 @@ static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     bool throughout = share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE;
-    int senders = ranks_on(evidence->run, route->from);
-    bool often =
-        traffic->lossy_readings >= MAX_OF(STEADY_READINGS, STEADY_READINGS_A_RANK * senders);
+    bool often = traffic->lossy_readings >=
+                 MAX_OF(STEADY_READINGS, STEADY_READINGS_A_RANK * route->lossy_ranks);
     bool scattered = segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS;
     if (scattered || may_be_reordering(traffic))
         return throughout || often;
