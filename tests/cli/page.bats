@@ -103,6 +103,26 @@ edit_run() {
     [[ $tone == plain && $headline == 'No verdict: '* ]]
 }
 
+@test "a run of health that passed does not hide one without a verdict" {
+    mkdir runs
+    for run in 1 2; do
+        cp -r "$FIXTURES/health" "runs/run-00$run"
+        # All matches take the same time. The first run's burst stalls, which is a warning, and the
+        # second run has no figures of bandwidth.
+        awk -v run="$run" -v FS='\t' -v OFS='\t' '
+            $9 ~ /^(latency|bandwidth)/ { $4 = $10 = 20000 }
+            run == 1 && $1 == 1024 && $2 == 5 { $4 = $10 = 200000000 }
+            run == 2 { sub(/^bandwidth/, "other", $9) }
+            { print }' "$FIXTURES/health/trials.tsv" >"runs/run-00$run/trials.tsv"
+    done
+    answer runs
+    [[ $tone == plain && $headline == 'No verdict: '* ]]
+    grep -q 'Runs without a verdict: 1 of 2' out/report.html
+    grep -q '^<p>All 4 hosts pass' out/report.html
+    answer runs/run-001 runs/run-002
+    [[ $headline == *'run-002: No verdict: '* ]]
+}
+
 @test "--load and --overlap show their tables above the plots, and give no all-clear" {
     launch 4 all_reduce -m 64 -t 8 --load all_to_all -o loaded
     answer loaded --stall-floor 100s

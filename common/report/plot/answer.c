@@ -72,10 +72,10 @@ static Tone tone_of(const Analysis *analysis)
     if (run_broke(analysis->run) || find_slow_part(&analysis->findings) ||
         (health && health->failures.count > 0))
         return TONE_FAILURE;
+    if (health && health->unjudged)
+        return TONE_UNJUDGED;
     Tone tone = tone_of_findings(analysis);
-    if (health) /* its other findings are only warnings */
-        return health_passed(health) && tone == TONE_CLEAN ? TONE_CLEAN : TONE_PLAIN;
-    return tone;
+    return health ? MIN_OF(tone, TONE_PLAIN) : tone; /* its other findings are only warnings */
 }
 
 /* 0 without --load. */
@@ -245,9 +245,13 @@ static Answer answer_for(const PlotSide *side)
     size_t alike = 0;
     array_each (const Analysis, analysis, side->analyses)
         alike += tone_of(analysis) == answer.tone;
-    if (side->analyses.count > 1 && answer.tone == TONE_FAILURE)
-        array_push(answer.details, text_format("That is of %s. Runs that failed: %zu of %zu.",
-                                               worst->run->path, alike, side->analyses.count));
+    const char *which = answer.tone == TONE_FAILURE    ? "that failed"
+                        : answer.tone == TONE_UNJUDGED ? "without a verdict"
+                                                       : NULL;
+    if (side->analyses.count > 1 && which)
+        array_push(answer.details,
+                   text_format("That is of %s. Runs %s: %zu of %zu.", worst->run->path, which,
+                               alike, side->analyses.count));
     if (side->unread.count > 0)
         lead_with_unread(&answer, &side->unread);
     return answer;

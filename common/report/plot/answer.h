@@ -6,9 +6,10 @@
 
 /* From the least alarming to the most. */
 typedef enum {
-    TONE_CLEAN,   /* it was checked, and nothing was found */
-    TONE_PLAIN,   /* no alarm and no all-clear: a log, a lone slow trial, a remark on placement */
-    TONE_FINDING, /* but few stalls, if any */
+    TONE_CLEAN,    /* it was checked, and nothing was found */
+    TONE_PLAIN,    /* no alarm and no all-clear: a log, a lone slow trial, a remark on placement */
+    TONE_UNJUDGED, /* health has no verdict, which a run that passed must not hide */
+    TONE_FINDING,  /* but few stalls, if any */
     TONE_STALL,
     TONE_FAILURE, /* a host or a link is bad, or the run's figures cannot be trusted */
     TONES

@@ -111,6 +111,11 @@ static void print_checks(FILE *out, const Analysis *analysis, bool open)
 
 void print_page_account(FILE *out, const Analysis *analysis, const Answer *above)
 {
+    if (analysis->health && !above) {
+        char *verdict = describe_health(analysis);
+        html_element(out, "p", verdict);
+        free(verdict);
+    }
     if (analysis->health)
         print_hosts(out, analysis);
     Texts caveats = describe_caveats(analysis);

@@ -4,8 +4,8 @@
 
 /* Classes in the page's style. */
 static const char *const tones[TONES] = {
-    [TONE_CLEAN] = "clean", [TONE_PLAIN] = "plain",     [TONE_FINDING] = "finding",
-    [TONE_STALL] = "stall", [TONE_FAILURE] = "failure",
+    [TONE_CLEAN] = "clean",     [TONE_PLAIN] = "plain", [TONE_UNJUDGED] = "plain",
+    [TONE_FINDING] = "finding", [TONE_STALL] = "stall", [TONE_FAILURE] = "failure",
 };
 
 /* `side` may be NULL. */
@@ -51,7 +51,7 @@ static void print_overall(FILE *out, const PlotSides *sides, const Answers *answ
 {
     const Answer *worst = worst_answer(answers);
     const Texts *ranking = &answers->ranking;
-    bool in_trouble = !answers->ranking_leads && worst->tone >= TONE_FINDING;
+    bool in_trouble = !answers->ranking_leads && worst->tone > TONE_PLAIN;
     fprintf(out, "<header class=\"%s\">\n", tones[in_trouble ? worst->tone : TONE_PLAIN]);
     if (answers->ranking_leads)
         print_headline(out, NULL, ranking->items[0]);
