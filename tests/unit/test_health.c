@@ -4,6 +4,7 @@
 #include "analysis/health/retests.h"
 #include "base/random.h"
 #include "made_up_counters.h"
+#include "report/text/health.h"
 
 enum { MOST_HOSTS = 12, USUAL_LATENCY_US = 20, BURST_MS = 30 };
 
@@ -195,8 +196,8 @@ static void crowding_neither_fails_a_host_nor_hides_one(void **state)
     assert_string_equal(culprits_of(&cluster).text, "node4");
 }
 
-/* The whole analysis, where node1's rank waited for a CPU for a share of the burst. */
-static Phrase findings_when_queued(Cluster cluster, double queued_share)
+/* A run in which node1's rank waited for a CPU for a share of the burst. */
+static Run examine_queued(Cluster cluster, double queued_share)
 {
     Run run = examine(&cluster);
     FILE *file = open_counters(&run);
@@ -204,12 +205,28 @@ static Phrase findings_when_queued(Cluster cluster, double queued_share)
         write_interval(file, rank, 0, BURST_MS * MILLISECOND,
                        &(Activity){.queued_share = rank == 1 ? queued_share : 0});
     fclose(file);
+    return run;
+}
+
+static Phrase findings_when_queued(Cluster cluster, double queued_share)
+{
+    Run run = examine_queued(cluster, queued_share);
     Analysis analysis = analysis_of(&run);
     Phrase verdict = phrase("%s%s%s", findings_find(&analysis.findings, "slow-host") ? "host" : "",
                             findings_find(&analysis.findings, "slow-link") ? "link" : "",
                             analysis.health->unjudged ? "?" : "");
     release(&analysis, &run);
     return verdict;
+}
+
+static void assert_says_when_queued(Cluster cluster, const char *words)
+{
+    Run run = examine_queued(cluster, 0.4);
+    Analysis analysis = analysis_of(&run);
+    char *said = describe_health(&analysis);
+    expect(strstr(said, words), "\"%s\" in: %s", words, said);
+    free(said);
+    release(&analysis, &run);
 }
 
 /* Two ranks on one CPU take a little over twice as long, in every turn. */
@@ -224,6 +241,18 @@ static void a_link_that_waited_for_a_cpu_is_neither_blamed_nor_passed(void **sta
     assert_string_equal(findings_when_queued(cluster, 0.4).text, "link?");
 }
 
+static void the_worst_link_in_doubt_is_named_with_the_rank_that_waited(void **state)
+{
+    (void)state;
+    Cluster cluster = {6, .latency_us[0][1] = 2.3 * USUAL_LATENCY_US};
+    assert_says_when_queued(cluster, "but rank 1 waited for a CPU for 40 % of the burst");
+    cluster.latency_us[1][3] = 5 * USUAL_LATENCY_US;
+    assert_says_when_queued(cluster, "between node1 and node3");
+    assert_says_when_queued(cluster, "1 more link");
+    cluster.option = "links", cluster.value = "0";
+    assert_says_when_queued(cluster, "All 6 hosts pass.");
+}
+
 static void waiting_for_a_cpu_excuses_nothing_else(void **state)
 {
     (void)state;
@@ -236,6 +265,12 @@ static void waiting_for_a_cpu_excuses_nothing_else(void **state)
     for (int other = 0; other < bad_host.hosts; other++)
         bad_host.latency_us[1][other] = bad_host.latency_us[other][1] = 2.3 * USUAL_LATENCY_US;
     assert_string_equal(findings_when_queued(bad_host, 0.4).text, "host");
+    assert_says_when_queued(bad_host, "Its rank 1 waited for a CPU");
+    Cluster far_apart = {.hosts = 6};
+    for (int i = 0; i < far_apart.hosts * far_apart.hosts; i++)
+        far_apart.latency_us[i / far_apart.hosts][i % far_apart.hosts] = 1000;
+    far_apart.latency_us[1][3] = 2300;
+    assert_string_equal(findings_when_queued(far_apart, 0.4).text, "link");
 }
 
 static void noise_fails_few_healthy_clusters(void **state)
@@ -285,6 +320,7 @@ int main(void)
         cmocka_unit_test(an_unsteady_network_does_not_excuse_itself),
         cmocka_unit_test(crowding_neither_fails_a_host_nor_hides_one),
         cmocka_unit_test(a_link_that_waited_for_a_cpu_is_neither_blamed_nor_passed),
+        cmocka_unit_test(the_worst_link_in_doubt_is_named_with_the_rank_that_waited),
         cmocka_unit_test(waiting_for_a_cpu_excuses_nothing_else),
         cmocka_unit_test(noise_fails_few_healthy_clusters),
         cmocka_unit_test(a_run_that_broke_off_does_not_pass),

@@ -41,9 +41,27 @@ static void add_failure(Health *health, Failure failure)
     health->hosts[failure.host].failed |= failure.other == NO_HOST;
 }
 
-static void judge_vital(Health *health, const Run *run, const HostMatches *matches, Vital vital,
+static Phrase describe_waiting(const Evidence *evidence, int rank)
+{
+    return phrase("rank %d waited for a CPU for %s of the burst", rank,
+                  format_share(queued_share(evidence, WHOLE_RUN, rank)).text);
+}
+
+/* A host that is slow with every partner fails, but its network need not be why. */
+static void mention_waiting(char **sentence, const Evidence *evidence, int host)
+{
+    int player = 0;
+    while (player < evidence->run->ranks && run_host_of(evidence->run, player) != host)
+        player++;
+    if (player < evidence->run->ranks && is_crowded(evidence, player))
+        text_append(sentence, " Its %s, which may be why.",
+                    describe_waiting(evidence, player).text);
+}
+
+static void judge_vital(Health *health, const Run *run, const Evidence *evidence, Vital vital,
                         int host)
 {
+    const HostMatches *matches = &health->gauges[gauge_of(vital)];
     int end = end_of_vital(vital, host);
     double cost = health->hosts[host].costs[vital] = matches_cost_of(matches, end);
     Yardstick standard = standard_for(run, vital, host);
@@ -60,29 +78,48 @@ static void judge_vital(Health *health, const Run *run, const HostMatches *match
     } else {
         return;
     }
-    add_failure(health, (Failure){host, NO_HOST, cost / expected,
-                                  text_format("%s %s %s.", run->hosts.items[host], verbs[vital],
-                                              set_against(vital, cost, whose, expected).text),
-                                  false});
+    char *sentence = text_format("%s %s %s.", run->hosts.items[host], verbs[vital],
+                                 set_against(vital, cost, whose, expected).text);
+    if (evidence && vital == VITAL_LATENCY)
+        mention_waiting(&sentence, evidence, host);
+    add_failure(health, (Failure){host, NO_HOST, cost / expected, sentence, false});
+}
+
+static int more_crowded_of(const Evidence *evidence, RankPair pair)
+{
+    return queued_share(evidence, WHOLE_RUN, pair.first) >=
+                   queued_share(evidence, WHOLE_RUN, pair.second)
+               ? pair.first
+               : pair.second;
 }
 
 /* A rank that shares its CPU tends to stay on it, so what that costs is the same in every turn. */
 static void excuse_placement(Health *health, const Evidence *evidence, HostMatches *latency)
 {
-    char *const *names = evidence->run->hosts.items;
+    const HostMatch *worst = NULL;
+    int64_t excused = 0;
     array_each (HostMatch, match, latency->matches) {
-        double cost = match->ratio * latency->typical;
-        if (!match->slow_link || !crowding_may_explain(evidence, match->players, cost, match->ratio,
-                                                       latency->slow_ratio))
+        if (!match->slow_link ||
+            !crowding_may_explain(evidence, match->players, match->ratio * latency->typical,
+                                  match->ratio, latency->slow_ratio))
             continue;
         match->slow_link = false;
-        withhold_verdict(
-            health,
-            text_format("the link between %s and %s has a latency of %s, but ranks there had to "
-                        "wait for a CPU, which can cost that; give each rank a core",
-                        names[match->from], names[match->to],
-                        set_against(VITAL_LATENCY, cost, "the others'", latency->typical).text));
+        worst = !worst || match->ratio > worst->ratio ? match : worst;
+        excused++;
     }
+    if (!worst || health->skips_links)
+        return;
+    char *const *names = evidence->run->hosts.items;
+    double cost = worst->ratio * latency->typical;
+    char *reason =
+        text_format("the link between %s and %s has a latency of %s, but %s, which can cost that",
+                    names[worst->from], names[worst->to],
+                    set_against(VITAL_LATENCY, cost, "the others'", latency->typical).text,
+                    describe_waiting(evidence, more_crowded_of(evidence, worst->players)).text);
+    if (excused > 1)
+        text_append(&reason, "; the same goes for %s", format_count(excused - 1, "more link").text);
+    text_append(&reason, "; give each rank a core");
+    withhold_verdict(health, reason);
 }
 
 static void judge_links(Health *health, const Run *run, const HostMatches *matches)
@@ -117,7 +154,7 @@ static void judge_gauge(Health *health, const Run *run, const Evidence *evidence
     *matches = matches_read(run, gauge, tolerance_of(run));
     for (Vital vital = 0; vital < VITALS; vital++)
         for (int host = 0; gauge_of(vital) == gauge && host < matches->hosts; host++)
-            judge_vital(health, run, matches, vital, host);
+            judge_vital(health, run, evidence, vital, host);
     health->too_noisy |= matches->too_noisy;
     if (matches->too_noisy)
         withhold_verdict(health,
