@@ -7,7 +7,7 @@ typedef struct {
     const Run *run;
     int *lowest_rank;     /* by host */
     PeerIntervals *parts; /* by host */
-    Integers losses;      /* each is a rank times the number of hosts, plus a peer host */
+    PeerIntervals losses; /* by rank and peer alone */
 } RouteReader;
 
 static void add_interval(const PeerInterval *interval, void *context)
@@ -17,8 +17,8 @@ static void add_interval(const PeerInterval *interval, void *context)
     if (interval->peer_host == host)
         return;
     if (interval->traffic.lossy_readings > 0)
-        array_push(reader->losses,
-                   interval->rank * (int64_t)reader->run->hosts.count + interval->peer_host);
+        peer_intervals_add(&reader->losses, &(PeerInterval){interval->rank, interval->peer_host,
+                                                            .traffic = interval->traffic});
     PeerInterval of_host = *interval;
     of_host.rank = reader->lowest_rank[host];
     peer_intervals_add(&reader->parts[host], &of_host);
@@ -34,13 +34,13 @@ static void add_routes_from(int host, const PeerIntervals *parts, TcpRoutes *rou
     }
 }
 
-static void count_lossy_ranks(RouteReader *reader, TcpRoutes *routes)
+static void add_losses(const RouteReader *reader, TcpRoutes *routes)
 {
-    int64_t hosts = (int64_t)reader->run->hosts.count;
-    integers_make_set(&reader->losses);
-    array_each (const int64_t, loss, reader->losses) {
-        int from = run_host_of(reader->run, (int)(*loss / hosts)), to = (int)(*loss % hosts);
-        routes->items[routes_find(routes, from, to) - routes->items].lossy_ranks++;
+    array_each (const PeerInterval, loss, reader->losses) {
+        const TcpRoute *route =
+            routes_find(routes, run_host_of(reader->run, loss->rank), loss->peer_host);
+        array_push(routes->items[route - routes->items].lossy_readings,
+                   loss->traffic.lossy_readings);
     }
 }
 
@@ -56,7 +56,7 @@ bool routes_read(const Run *run, TcpRoutes *routes, Error *error)
         add_routes_from((int)host, &reader.parts[host], routes);
         array_free(reader.parts[host]);
     }
-    count_lossy_ranks(&reader, routes);
+    add_losses(&reader, routes);
     array_free(reader.losses);
     free(reader.parts);
     free(reader.lowest_rank);
@@ -65,8 +65,10 @@ bool routes_read(const Run *run, TcpRoutes *routes, Error *error)
 
 void routes_free(TcpRoutes *routes)
 {
-    array_each (TcpRoute, route, *routes)
+    array_each (TcpRoute, route, *routes) {
+        array_free(route->lossy_readings);
         array_free(route->parts);
+    }
     array_free(*routes);
 }
 

@@ -10,8 +10,8 @@
 typedef struct {
     int from, to;
     Traffic traffic;
-    int lossy_ranks;     /* of the sender, with a reading that found a loss on it */
-    PeerIntervals parts; /* by class of sizes and interface; the rank is the host's lowest */
+    Integers lossy_readings; /* a count for each rank that had any */
+    PeerIntervals parts;     /* by class of sizes and interface; the rank is the host's lowest */
 } TcpRoute;
 
 typedef ARRAY(TcpRoute) TcpRoutes; /* by sender, then by receiver */

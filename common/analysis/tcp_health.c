@@ -17,10 +17,10 @@
 
 /* Loss is steady if this share of the bytes was sent in batches that had some. Short batches often
  * have none, so loss can also be steady if it was seen so many times. One burst may be seen by
- * every rank of a host, in two readings of each. */
+ * every rank of a host, in two readings of each, so only ranks with more count. */
 #define STEADY_SHARE 0.25
 #define STEADY_READINGS 10
-#define STEADY_READINGS_A_RANK 3
+#define READINGS_OF_A_BURST 2
 
 /* Loss alone has drawn DSACKs for up to this share of what was resent. */
 #define USUAL_NEEDLESS_SHARE 0.25
@@ -98,16 +98,22 @@ bool may_be_reordering(const Traffic *traffic)
     return share_of((double)traffic->dsacks, traffic->resent) > USUAL_NEEDLESS_SHARE;
 }
 
+static bool loses_often(const TcpRoute *route)
+{
+    double readings = 0;
+    array_each (const int64_t, of_rank, route->lossy_readings)
+        readings += *of_rank > READINGS_OF_A_BURST ? (double)*of_rank : 0;
+    return readings >= STEADY_READINGS;
+}
+
 /* Repairs are counted for the whole host, so they alone say too little about one route. */
 static bool loses_steadily(const Evidence *evidence, const TcpRoute *route)
 {
     const Traffic *traffic = &route->traffic;
     bool throughout = share_of((double)traffic->lossy_bytes, traffic->sent_bytes) >= STEADY_SHARE;
-    bool often = traffic->lossy_readings >=
-                 MAX_OF(STEADY_READINGS, STEADY_READINGS_A_RANK * route->lossy_ranks);
     bool scattered = segments_in_a_repair(evidence, route->from) <= SCATTERED_SEGMENTS;
     if (scattered || may_be_reordering(traffic))
-        return throughout || often;
+        return throughout || loses_often(route);
     bool only_filled_the_link = bytes_queued_towards(evidence, route->to) >= DEEP_QUEUE_BYTES;
     return throughout && !only_filled_the_link;
 }

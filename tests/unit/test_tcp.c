@@ -41,8 +41,8 @@ typedef struct {
     int64_t repairs, carrier_changes;
     double one_way_ms[2]; /* forth and back, if they were timed */
     bool over_fabric;
-    int more_ranks;       /* on each host */
-    int lossy_neighbours; /* of rank 0, whose readings found as many losses as its own */
+    int more_ranks;               /* on each host */
+    int64_t their_lossy_readings; /* of each of those beside rank 0 */
 } Scene;
 
 static void write_connections(Run *run, const Scene *scene)
@@ -56,8 +56,8 @@ static void write_connections(Run *run, const Scene *scene)
     FILE *file = must_have(fopen(run->connections_path, "w"));
     table_write_header(file, &connection_schema);
     table_write_rows(file, &connection_schema, NULL, rows, rows[2].traffic.sent_bytes ? 3 : 2);
-    Traffic losses = {.lossy_readings = scene->forth.lossy_readings};
-    for (int rank = 1; rank <= scene->lossy_neighbours; rank++)
+    Traffic losses = {.lossy_readings = scene->their_lossy_readings};
+    for (int rank = 1; rank <= scene->more_ranks; rank++)
         table_write_rows(file, &connection_schema, NULL,
                          &(PeerInterval){rank, 1, {"eth0"}, MIB, 0, SECOND, losses}, 1);
     fclose(file);
@@ -154,18 +154,23 @@ static void one_burst_is_not_steady_though_many_ranks_saw_it(void **state)
 {
     (void)state;
     Scene scene = with_resending(70, 0);
-    scene.more_ranks = scene.lossy_neighbours = 15;
+    scene.more_ranks = 15;
+    scene.their_lossy_readings = 2;
     assert_findings(seen_in(scene, 2, 10), "");
+    scene.their_lossy_readings = 3;
     assert_findings(seen_in(scene, 3, 10), "tcp-retransmission 1");
 }
 
 /* In a ring, only one rank of each host sends to another host. */
-static void ranks_that_lost_nothing_hide_no_loss(void **state)
+static void ranks_that_lost_little_do_not_hide_one_that_lost_often(void **state)
 {
     (void)state;
     Scene scene = with_resending(70, 0);
     scene.more_ranks = 63;
-    assert_findings(seen_in(scene, 12, 10), "tcp-retransmission 1");
+    assert_findings(seen_in(scene, 9, 10), "");
+    assert_findings(seen_in(scene, 10, 10), "tcp-retransmission 1");
+    scene.their_lossy_readings = 1;
+    assert_findings(seen_in(scene, 10, 10), "tcp-retransmission 1");
 }
 
 static bool loss_is_doubted(Scene scene)
@@ -426,7 +431,7 @@ int main(void)
         cmocka_unit_test(scattered_loss_is_steady_though_most_batches_have_none),
         cmocka_unit_test(one_burst_is_not_steady_though_the_host_made_many_other_repairs),
         cmocka_unit_test(one_burst_is_not_steady_though_many_ranks_saw_it),
-        cmocka_unit_test(ranks_that_lost_nothing_hide_no_loss),
+        cmocka_unit_test(ranks_that_lost_little_do_not_hide_one_that_lost_often),
         cmocka_unit_test(loss_with_much_needless_resending_may_be_reordering),
         cmocka_unit_test(filling_a_deep_queue_is_no_fault),
         cmocka_unit_test(reordering_is_needless_resending_in_many_repairs),
