@@ -219,14 +219,15 @@ static Phrase findings_when_queued(Cluster cluster, double queued_share)
     return verdict;
 }
 
-static void assert_says_when_queued(Cluster cluster, const char *words)
+static bool says_when_queued(Cluster cluster, const char *words)
 {
     Run run = examine_queued(cluster, 0.4);
     Analysis analysis = analysis_of(&run);
     char *said = describe_health(&analysis);
-    expect(strstr(said, words), "\"%s\" in: %s", words, said);
+    bool says = strstr(said, words);
     free(said);
     release(&analysis, &run);
+    return says;
 }
 
 /* Two ranks on one CPU take a little over twice as long, in every turn. */
@@ -245,12 +246,12 @@ static void the_worst_link_in_doubt_is_named_with_the_rank_that_waited(void **st
 {
     (void)state;
     Cluster cluster = {6, .latency_us[0][1] = 2.3 * USUAL_LATENCY_US};
-    assert_says_when_queued(cluster, "but rank 1 waited for a CPU for 40 % of the burst");
+    assert_true(says_when_queued(cluster, "but rank 1 waited for a CPU for 40 % of the burst"));
     cluster.latency_us[1][3] = 5 * USUAL_LATENCY_US;
-    assert_says_when_queued(cluster, "between node1 and node3");
-    assert_says_when_queued(cluster, "1 more link");
+    assert_true(says_when_queued(cluster, "between node1 and node3"));
+    assert_true(says_when_queued(cluster, "1 more link"));
     cluster.option = "links", cluster.value = "0";
-    assert_says_when_queued(cluster, "All 6 hosts pass.");
+    assert_true(says_when_queued(cluster, "No verdict"));
 }
 
 static void waiting_for_a_cpu_excuses_nothing_else(void **state)
@@ -265,7 +266,11 @@ static void waiting_for_a_cpu_excuses_nothing_else(void **state)
     for (int other = 0; other < bad_host.hosts; other++)
         bad_host.latency_us[1][other] = bad_host.latency_us[other][1] = 2.3 * USUAL_LATENCY_US;
     assert_string_equal(findings_when_queued(bad_host, 0.4).text, "host");
-    assert_says_when_queued(bad_host, "Its rank 1 waited for a CPU");
+    assert_true(says_when_queued(bad_host, "Its rank 1 waited for a CPU"));
+    for (int other = 0; other < bad_host.hosts; other++)
+        bad_host.latency_us[1][other] = bad_host.latency_us[other][1] = 50 * USUAL_LATENCY_US;
+    assert_string_equal(findings_when_queued(bad_host, 0.4).text, "host");
+    assert_false(says_when_queued(bad_host, "CPU"));
     Cluster far_apart = {.hosts = 6};
     for (int i = 0; i < far_apart.hosts * far_apart.hosts; i++)
         far_apart.latency_us[i / far_apart.hosts][i % far_apart.hosts] = 1000;

@@ -48,13 +48,16 @@ static Phrase describe_waiting(const Evidence *evidence, int rank)
 }
 
 /* A host that is slow with every partner fails, but its network need not be why. */
-static void mention_waiting(char **sentence, const Evidence *evidence, int host)
+static void mention_waiting(char **sentence, const Evidence *evidence, const HostMatches *latency,
+                            int host, double cost)
 {
     int player = 0;
     while (player < evidence->run->ranks && run_host_of(evidence->run, player) != host)
         player++;
-    if (player < evidence->run->ranks && is_crowded(evidence, player))
-        text_append(sentence, " Its %s, which may be why.",
+    if (player < evidence->run->ranks &&
+        crowding_may_explain(evidence, (RankPair){player, player}, cost, cost / latency->typical,
+                             latency->slow_ratio))
+        text_append(sentence, " Its %s, which may be why; give each rank a core.",
                     describe_waiting(evidence, player).text);
 }
 
@@ -80,8 +83,8 @@ static void judge_vital(Health *health, const Run *run, const Evidence *evidence
     }
     char *sentence = text_format("%s %s %s.", run->hosts.items[host], verbs[vital],
                                  set_against(vital, cost, whose, expected).text);
-    if (evidence && vital == VITAL_LATENCY)
-        mention_waiting(&sentence, evidence, host);
+    if (evidence && vital == VITAL_LATENCY && matches->slow_ends[end])
+        mention_waiting(&sentence, evidence, matches, host, cost);
     add_failure(health, (Failure){host, NO_HOST, cost / expected, sentence, false});
 }
 
@@ -107,7 +110,7 @@ static void excuse_placement(Health *health, const Evidence *evidence, HostMatch
         worst = !worst || match->ratio > worst->ratio ? match : worst;
         excused++;
     }
-    if (!worst || health->skips_links)
+    if (!worst)
         return;
     char *const *names = evidence->run->hosts.items;
     double cost = worst->ratio * latency->typical;
