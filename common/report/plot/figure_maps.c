@@ -160,17 +160,13 @@ static double worst_slow_match(const HostMatches *matches)
 
 static HeatMap map_matches(const Run *run, const HostMatches *matches)
 {
-    int *rank_on = allocate(run->hosts.count, sizeof *rank_on);
-    for (int rank = 0; rank < run->ranks; rank++)
-        rank_on[run_host_of(run, rank)] = rank;
     HeatMap map = heat_map_create(run, true);
     array_each (const HostMatch, match, matches->matches) {
         double ratio = match_ratio(matches, match);
         if (isfinite(ratio))
-            heat_map_add(&map, rank_on[match->from], rank_on[match->to], ratio)->slow |=
+            heat_map_add(&map, match->players.first, match->players.second, ratio)->slow |=
                 match_is_slow(matches, match);
     }
-    free(rank_on);
     return map;
 }
 

@@ -119,7 +119,7 @@ void fill_health(json_object *object, const Analysis *analysis)
     char *summary = describe_health(analysis);
     json_put(object, "passed", json_object_new_boolean(health_passed(health)));
     json_put(object, "judged", json_object_new_boolean(!health->unjudged));
-    json_put(object, "why_unjudged", health->unjudged ? json_text(health->unjudged) : NULL);
+    json_put(object, "why_unjudged", json_text(health->unjudged));
     json_put(object, "summary", json_text(summary));
     free(summary);
     json_object *bad_hosts = put_array(object, "bad_hosts");
