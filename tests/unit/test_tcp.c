@@ -1,6 +1,7 @@
 /* Steady slowness on TCP: the evidence by peer, and the rules that read it. */
 #include "analysis/directions.h"
 #include "made_up_counters.h"
+#include "made_up_traffic.h"
 
 static void recorded_faults_are_named_with_their_hosts(void **state)
 {
@@ -22,19 +23,6 @@ static void recorded_faults_are_named_with_their_hosts(void **state)
         run_set_free(&set);
     }
 }
-
-/* Two hosts send each other 100 MB in a second. */
-static const Traffic healthy = {
-    .sent_bytes = 100000000,
-    .segments = 70000,
-    .busy_ns = SECOND,
-    .send_buffer_bytes = 4 * MIB,
-    .receive_buffer_bytes = 6 * MIB,
-    .window_bytes = 3 * MIB,
-    .segment_bytes = 1448,
-    .round_trip_ns = 200 * MICROSECOND,
-    .delivery_bytes_per_s = 100000000,
-};
 
 typedef struct {
     Traffic forth, second_interface; /* from node0; the way back is healthy */
@@ -372,58 +360,6 @@ static void a_damaged_table_gets_one_clear_message(void **state)
     }
 }
 
-static void traffic_is_kept_in_one_row_for_each_peer_and_class(void **state)
-{
-    (void)state;
-    PeerIntervals rows = {0};
-    for (int64_t bytes = 1; bytes <= 20000; bytes++)
-        for (int peer = 2; peer > 0; peer--)
-            peer_intervals_add(
-                &rows, &(PeerInterval){
-                           0, peer, {"eth0"}, size_class_of(bytes), bytes, bytes + 1, healthy});
-    assert_int_equal(rows.count, 6);
-    const PeerInterval *row = &rows.items[1];
-    assert_true(row->peer_host == 1 && row->size_class == 4 * KIB);
-    assert_true(row->start_ns == 4 * KIB && row->end_ns == 16 * KIB);
-    assert_int_equal(row->traffic.segments, 12 * KIB * healthy.segments);
-    assert_int_equal(row->traffic.round_trip_ns, healthy.round_trip_ns);
-    assert_int_equal(row->traffic.window_bytes, healthy.window_bytes);
-    array_free(rows);
-}
-
-static void a_reading_is_lossy_once_for_each_peer_host(void **state)
-{
-    (void)state;
-    const int peers[] = {1, 1, 2, 1, 3}, resent[] = {0, 4, 2, 9, 1}, lossy[] = {0, 1, 1, 0, 0};
-    PeerIntervals rows = {0};
-    for (size_t i = 0; i < COUNT_OF(peers); i++)
-        array_push(rows, (PeerInterval){.peer_host = peers[i],
-                                        .traffic = {.resent = resent[i], .dsacks = 1}});
-    peer_intervals_mark_lossy_reading(&rows);
-    for (size_t i = 0; i < COUNT_OF(peers); i++)
-        assert_int_equal(rows.items[i].traffic.lossy_readings, lossy[i]);
-    array_free(rows);
-}
-
-static void a_time_that_is_left_out_still_takes_back_what_was_resent_before(void **state)
-{
-    (void)state;
-    const int64_t resent[] = {0, 7, 2, 9}, dsacks[] = {0, 7, 12, 1};
-    PeerIntervals rows = {0};
-    for (int peer = 0; peer < 4; peer++) {
-        array_push(rows, (PeerInterval){.peer_host = peer, .traffic = healthy});
-        array_last(rows).traffic.resent = resent[peer];
-        array_last(rows).traffic.dsacks = dsacks[peer];
-    }
-    peer_intervals_keep_late_dsacks(&rows);
-    Traffic late = NO_TRAFFIC;
-    late.dsacks = 10;
-    assert_int_equal(rows.count, 1);
-    assert_int_equal(rows.items->peer_host, 2);
-    assert_memory_equal(&rows.items->traffic, &late, sizeof late);
-    array_free(rows);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -444,9 +380,6 @@ int main(void)
         cmocka_unit_test(sockets_beside_a_fabric_are_not_judged),
         cmocka_unit_test(a_stall_is_singled_out_by_its_rate_of_loss),
         cmocka_unit_test(a_damaged_table_gets_one_clear_message),
-        cmocka_unit_test(traffic_is_kept_in_one_row_for_each_peer_and_class),
-        cmocka_unit_test(a_reading_is_lossy_once_for_each_peer_host),
-        cmocka_unit_test(a_time_that_is_left_out_still_takes_back_what_was_resent_before),
         cmocka_unit_test(recorded_faults_are_named_with_their_hosts),
     };
     return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
