@@ -70,6 +70,8 @@ static inline ucs_status_ptr_t start(UcxTransport *ucx, const Step *step, const 
 static inline bool await(UcxTransport *ucx, const Step *step, int index)
 {
     ucs_status_ptr_t request = ucx->requests.items[index];
+    if (!request)
+        return true;
     ucx->requests.items[index] = NULL;
     transport_await(&ucx->base, &step->transfers[index]);
     return finish(ucx, request);

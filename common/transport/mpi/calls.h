@@ -27,16 +27,20 @@ static inline void call_send(const Transport *self, BlockingSend *send, const Tr
     send(it->buffer, it->count, it->type, it->peer, it->tag, self->setup.payload);
 }
 
-/* A step of blocking calls. */
+/* A step of blocking calls. The watchdog is told only of a change, since each store queues up
+ * behind the library's own, which wait for the peer's cache. */
 static inline void run_in_turn(const Transport *self, const Step *step, BlockingSend *send)
 {
-    const Transfer *it = step->transfers, *sends = it + step->receives, *end = it + step->count;
-    for (; it < sends; it++) {
-        transport_await(self, it);
+    const Transfer *first = step->transfers, *sends = first + step->receives,
+                   *end = first + step->count;
+    for (const Transfer *it = first; it < sends; it++) {
+        if (it == first || it->peer != it[-1].peer)
+            transport_await(self, it);
         call_receive(self, it);
     }
-    for (; it < end; it++) {
-        transport_await(self, it);
+    for (const Transfer *it = sends; it < end; it++) {
+        if (it == sends || it->peer != it[-1].peer)
+            transport_await(self, it);
         call_send(self, send, it);
     }
 }

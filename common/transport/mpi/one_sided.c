@@ -2,18 +2,21 @@
 #include "transport/mpi/calls.h"
 #include "transport/mpi/window.h"
 
+/* All that a step's calls need, so that a loop can keep a copy at hand. */
 typedef struct {
-    int first, end;   /* the transfers whose calls this rank makes */
-    Integers targets; /* their peers */
+    const Transfer *calls, *end; /* those that this rank makes */
+    Integers targets;            /* their peers */
     MPI_Group target_group, origin_group;
-    bool exposes; /* peers make calls that reach this rank */
+    MPI_Win window;
+    bool exposes;  /* peers make calls that reach this rank */
+    bool is_first; /* of a trial */
 } Epoch;
 
-static Integers peers_of(const Step *step, int first, int end)
+static Integers peers_of(const Transfer *it, const Transfer *end)
 {
     Integers peers = {0};
-    for (int i = first; i < end; i++)
-        array_push(peers, step->transfers[i].peer);
+    for (; it < end; it++)
+        array_push(peers, it->peer);
     integers_make_set(&peers);
     return peers;
 }
@@ -34,12 +37,15 @@ static MPI_Group group_of(const Transport *self, const Integers *peers)
 static void *prepare(const Transport *self, Step *step)
 {
     bool puts = self->setup.method->caller == CALLER_SENDER;
+    const Transfer *receives = step->transfers, *sends = receives + step->receives,
+                   *end = receives + step->count;
     Epoch *epoch = allocate(1, sizeof *epoch);
-    epoch->first = puts ? step->receives : 0;
-    epoch->end = puts ? step->count : step->receives;
-    epoch->targets = peers_of(step, epoch->first, epoch->end);
-    Integers origins =
-        puts ? peers_of(step, 0, step->receives) : peers_of(step, step->receives, step->count);
+    epoch->calls = puts ? sends : receives;
+    epoch->end = puts ? end : sends;
+    epoch->targets = peers_of(epoch->calls, epoch->end);
+    epoch->window = self->window;
+    epoch->is_first = step->number == 0;
+    Integers origins = puts ? peers_of(receives, sends) : peers_of(sends, end);
     epoch->exposes = origins.count > 0;
     epoch->target_group = group_of(self, &epoch->targets);
     epoch->origin_group = group_of(self, &origins);
@@ -64,14 +70,14 @@ static void release(void *state)
 #define SPECIALIZED static inline __attribute__((always_inline))
 
 /* The fence that ends one step opens the next. */
-SPECIALIZED void open_epoch(const Transport *self, const Step *step, const Epoch *epoch, Sync sync)
+SPECIALIZED void open_epoch(const Epoch *epoch, Sync sync)
 {
-    if (sync == SYNC_FENCE && step->number == 0)
-        MPI_Win_fence(0, self->window);
+    if (sync == SYNC_FENCE && epoch->is_first)
+        MPI_Win_fence(0, epoch->window);
     if (sync == SYNC_PSCW && epoch->exposes)
-        MPI_Win_post(epoch->origin_group, 0, self->window);
+        MPI_Win_post(epoch->origin_group, 0, epoch->window);
     if (sync == SYNC_PSCW && epoch->targets.count > 0)
-        MPI_Win_start(epoch->target_group, 0, self->window);
+        MPI_Win_start(epoch->target_group, 0, epoch->window);
 }
 
 SPECIALIZED void make_calls(const Transfer *it, const Transfer *end, MPI_Win window)
@@ -86,39 +92,48 @@ SPECIALIZED void make_calls(const Transfer *it, const Transfer *end, MPI_Win win
                     window);
 }
 
-SPECIALIZED void close_epoch(const Transport *self, const Step *step, const Epoch *epoch, Sync sync)
+SPECIALIZED void close_epoch(const Transport *self, const Epoch *epoch, Sync sync)
 {
     switch (sync) {
     case SYNC_FLUSH:
         array_each (const int64_t, target, epoch->targets) {
-            transport_await(self, &(Transfer){.kind = step->transfers[epoch->first].kind,
-                                              .peer = (int)*target});
-            MPI_Win_flush((int)*target, self->window);
+            transport_await(self, &(Transfer){.kind = epoch->calls->kind, .peer = (int)*target});
+            MPI_Win_flush((int)*target, epoch->window);
         }
         break;
     case SYNC_FENCE:
-        MPI_Win_fence(0, self->window);
+        MPI_Win_fence(0, epoch->window);
         break;
     case SYNC_PSCW:
         if (epoch->targets.count > 0)
-            MPI_Win_complete(self->window);
+            MPI_Win_complete(epoch->window);
         if (epoch->exposes)
-            MPI_Win_wait(self->window);
+            MPI_Win_wait(epoch->window);
     }
 }
 
+SPECIALIZED void run_epoch(const Transport *self, const Step *step, const Epoch *epoch, Sync sync)
+{
+    open_epoch(epoch, sync);
+    make_calls(epoch->calls, epoch->end, epoch->window);
+    step_compute(step);
+    close_epoch(self, epoch, sync);
+}
+
+/* Polling in the library wipes out the processor's history of branches, and it then predicts only
+ * those that always go the same way. So the two steps of a ping-pong each get their own code. */
 SPECIALIZED void repeat_epochs(const Transport *self, const Step *steps, int count, int times,
                                Sync sync)
 {
+    const Epoch first = *(const Epoch *)steps->state, last = *(const Epoch *)steps[count - 1].state;
     transport_announce(self, AWAITS_ALL);
-    while (times-- > 0)
-        for (const Step *step = steps; step < steps + count; step++) {
-            const Epoch *epoch = step->state;
-            open_epoch(self, step, epoch, sync);
-            make_calls(step->transfers + epoch->first, step->transfers + epoch->end, self->window);
-            step_compute(step);
-            close_epoch(self, step, epoch, sync);
-        }
+    while (times-- > 0) {
+        run_epoch(self, steps, &first, sync);
+        for (int i = 1; i < count - 1; i++)
+            run_epoch(self, &steps[i], steps[i].state, sync);
+        if (count > 1)
+            run_epoch(self, &steps[count - 1], &last, sync);
+    }
 }
 
 /* One call, and its flush. */
@@ -139,8 +154,8 @@ static void repeat(const Transport *self, const Step *steps, int count, int time
         repeat_epochs(self, steps, count, times, SYNC_FENCE);
     else if (self->setup.sync == SYNC_PSCW)
         repeat_epochs(self, steps, count, times, SYNC_PSCW);
-    else if (count == 1 && epoch->end - epoch->first == 1 && steps->compute_ns == 0)
-        repeat_lone_call(self, steps->transfers + epoch->first, times);
+    else if (count == 1 && epoch->end - epoch->calls == 1 && steps->compute_ns == 0)
+        repeat_lone_call(self, epoch->calls, times);
     else
         repeat_epochs(self, steps, count, times, SYNC_FLUSH);
 }
@@ -158,13 +173,14 @@ static void run_traced(const Transport *self, const Step *step, Stamp *stamps, i
     for (int i = 0; i < step->count; i++)
         stamps[i] = (Stamp){*now_ns, *now_ns, 0};
     transport_announce(self, AWAITS_ALL);
-    open_epoch(self, step, epoch, self->setup.sync);
-    for (int i = epoch->first; i < epoch->end; i++) {
-        stamps[i].posted_ns = *now_ns;
-        make_calls(&step->transfers[i], &step->transfers[i + 1], self->window);
-        stamps[i].returned_ns = *now_ns = clock_now();
+    open_epoch(epoch, self->setup.sync);
+    for (const Transfer *it = epoch->calls; it < epoch->end; it++) {
+        Stamp *stamp = &stamps[it - step->transfers];
+        stamp->posted_ns = *now_ns;
+        make_calls(it, it + 1, epoch->window);
+        stamp->returned_ns = *now_ns = clock_now();
     }
-    close_epoch(self, step, epoch, self->setup.sync);
+    close_epoch(self, epoch, self->setup.sync);
     *now_ns = clock_now();
     for (int i = 0; i < step->count; i++)
         stamps[i].completed_ns = *now_ns;
