@@ -42,6 +42,10 @@ use_case() {
     bandwidth) TITLE='1 MiB bandwidth' BYTES=1048576 TRIALS=120 ;;
     both_ways) TITLE='1 MiB both ways' BENCHMARK=bibandwidth BYTES=1048576 TRIALS=60 MESSAGES=128 OSU=bibw ;;
     pairs) TITLE='8 B rate of two pairs' JOB_RANKS=4 MESSAGES=128 OSU=mbw_mr ;;
+    self)
+        TITLE='8 B to itself' BENCHMARK=replay TRIALS=600000 MESSAGES=1 OSU=''
+        OPTIONS=(--graph "$HERE/to_self.csv" --start back-to-back)
+        ;;
     exchange)
         TITLE='711 B neighbor exchange' BENCHMARK=neighbor_exchange BYTES=711 TRIALS=25000 OSU=''
         JOB_RANKS=$RANKS OPTIONS=(-n $((26 / (RANKS - 1))))

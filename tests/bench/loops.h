@@ -21,7 +21,7 @@ enum { WINDOW = 64, NEIGHBORS = 26, PARTITIONS = 8, PAGE = 4096, CACHE_LINE = 64
 
 typedef enum { BLOCKING, NONBLOCKING, SYNCHRONOUS, PERSISTENT, PARTITIONED, PUT, GET } Method;
 typedef enum { FLUSH, FENCE, PSCW } Sync;
-typedef enum { PING_PONG, STREAM, EXCHANGE } Shape;
+typedef enum { PING_PONG, STREAM, EXCHANGE, TO_SELF } Shape;
 
 /* One rank's part in a loop. Rank 0 leads: it sends first, unless the method is GET. */
 typedef struct {
@@ -215,11 +215,26 @@ static inline double time_exchange(const Ends *ends, long trials)
     return mean;
 }
 
+/* Rank 0 sends to itself, and the other rank does nothing. */
+static inline double time_to_self(const Ends *ends, long trials)
+{
+    MPI_Request requests[2];
+    int64_t start = clock_now();
+    for (long trial = 0; ends->rank == 0 && trial < trials; trial++) {
+        MPI_Irecv(ends->receive, ends->bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+        MPI_Isend(ends->send, ends->bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &requests[1]);
+        MPI_Waitall(2, requests, ends->no_statuses);
+    }
+    return (double)(clock_now() - start) / (double)trials;
+}
+
 /* Returns the mean time of a trial in nanoseconds, on rank 0. */
 static inline double time_trials(Ends *ends, long trials)
 {
     if (ends->shape == EXCHANGE)
         return time_exchange(ends, trials);
+    if (ends->shape == TO_SELF)
+        return time_to_self(ends, trials);
     switch (ends->method) {
     case BLOCKING:
         return time_pair(ends, BLOCKING, FLUSH, trials);
@@ -295,8 +310,8 @@ static inline Ends ends_create(const char *benchmark, const char *method, const 
                                int bytes)
 {
     Ends ends = {
-        .shape = place_of(benchmark,
-                          (const char *[]){"latency", "bandwidth", "neighbor_exchange", NULL}),
+        .shape = place_of(benchmark, (const char *[]){"latency", "bandwidth", "neighbor_exchange",
+                                                      "replay", NULL}),
         .method =
             place_of(method, (const char *[]){"blocking", "nonblocking", "synchronous",
                                               "persistent", "partitioned", "put", "get", NULL}),

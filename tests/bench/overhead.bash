@@ -55,14 +55,18 @@ section_launches() {
 }
 
 # Ranks that share a GPU wait for it, once in a trial, as long as 256 MiB take to copy. NCCL takes such
-# ranks only as different hosts, and then needs a whole time slice for each message.
+# ranks only as different hosts, and then needs a whole time slice for each message. Both hide what
+# p2pbench costs. A rank that sends to itself has the GPU alone, and hides nothing.
 gpu_case() {
     use_case "$1"
     TITLE="$2, $1, $3 B" TRANSPORT=$2 BYTES=$3 BUFFER=device
     TRIALS=$(scaled $((2 ** 40 / (BYTES * MESSAGES / 16 + 2 ** 28))))
+    [[ $1 != self ]] || TRIALS=$((4 * TRIALS))
     [[ $TRANSPORT == nccl && $(nvidia-smi --list-gpus | wc -l) == 1 ]] || return 0
     # shellcheck disable=SC2016
-    WRAPPER=(sh -c 'NCCL_HOSTID=rank$$ exec "$@"' -) TRIALS=$(scaled $((2 ** 31 / (BYTES + 2 ** 24) / MESSAGES)))
+    WRAPPER=(sh -c 'NCCL_HOSTID=rank$$ exec "$@"' -)
+    [[ $1 != self ]] || return 0
+    TRIALS=$(scaled $((2 ** 31 / (BYTES + 2 ** 24) / MESSAGES)))
     PASSES=$TRIALS # a batch holds only one such trial
 }
 
@@ -72,7 +76,7 @@ section_gpu() {
     nvidia-smi --list-gpus 2>/dev/null || { skipped 'needs an NVIDIA GPU' && return; }
     for transport in ${TRANSPORTS:-mpi ucx nccl}; do
         [[ -e $BENCH/turn_$transport.so ]] || { skipped "built without $transport" && continue; }
-        for name in latency bandwidth; do
+        for name in latency bandwidth self; do
             for bytes in ${GPU_SIZES:-8 512 16384 1048576 16777216}; do
                 gpu_case "$name" "$transport" "$bytes"
                 against_bare_loop 1.02

@@ -1,4 +1,4 @@
-/* A ping-pong and a stream in NCCL, on their own communicator. The host waits for each trial. */
+/* The bare loops in NCCL, on their own communicator. The host waits for each trial. */
 #include <cuda_runtime_api.h>
 #include <nccl.h>
 
@@ -35,8 +35,23 @@ static void move(const Ends *ends, bool sends, int bytes, int count)
     check(ncclGroupEnd());
 }
 
+static double turn_to_self(const Ends *ends, long trials)
+{
+    int64_t start = clock_now();
+    for (long trial = 0; ends->rank == 0 && trial < trials; trial++) {
+        ncclGroupStart();
+        ncclRecv(ends->receive, ends->bytes, ncclUint8, 0, communicator, stream);
+        ncclSend(ends->send, ends->bytes, ncclUint8, 0, communicator, stream);
+        check(ncclGroupEnd());
+        cudaStreamSynchronize(stream);
+    }
+    return (double)(clock_now() - start) / (double)trials;
+}
+
 double turn_time(Ends *ends, long trials)
 {
+    if (ends->shape == TO_SELF)
+        return turn_to_self(ends, trials);
     bool leads = ends->rank == 0, answers = ends->shape == PING_PONG;
     int64_t start = clock_now();
     for (long trial = 0; trial < trials; trial++) {

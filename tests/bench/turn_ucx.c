@@ -1,4 +1,4 @@
-/* A ping-pong and a stream in UCP's tag interface, on a worker of their own. */
+/* The bare loops in UCP's tag interface, on a worker of their own. */
 #include <ucp/api/ucp.h>
 
 #include "turn.h"
@@ -45,8 +45,9 @@ void turn_open(Ends *ends)
                    NULL, &context));
     check(ucp_worker_create(context, &(ucp_worker_params_t){0}, &worker));
     check(ucp_worker_get_address(worker, &address, &length));
-    MPI_Sendrecv(address, (int)length, MPI_BYTE, !ends->rank, 0, peer_address, LONGEST_ADDRESS,
-                 MPI_BYTE, !ends->rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int peer = ends->shape == TO_SELF ? ends->rank : !ends->rank;
+    MPI_Sendrecv(address, (int)length, MPI_BYTE, peer, 0, peer_address, LONGEST_ADDRESS, MPI_BYTE,
+                 peer, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     ucp_worker_release_address(worker, address);
     check(ucp_ep_create(worker,
                         &(ucp_ep_params_t){.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS,
@@ -66,8 +67,22 @@ static inline void move(const Ends *ends, bool sends, int count)
         finish(requests[i]);
 }
 
+static double turn_to_self(const Ends *ends, long trials)
+{
+    int64_t start = clock_now();
+    for (long trial = 0; ends->rank == 0 && trial < trials; trial++) {
+        ucs_status_ptr_t receive =
+            ucp_tag_recv_nbx(worker, ends->receive, ends->bytes, 0, -1, &payload);
+        move(ends, true, 1);
+        finish(receive);
+    }
+    return (double)(clock_now() - start) / (double)trials;
+}
+
 double turn_time(Ends *ends, long trials)
 {
+    if (ends->shape == TO_SELF)
+        return turn_to_self(ends, trials);
     bool leads = ends->rank == 0, answers = ends->shape == PING_PONG;
     char byte = 0;
     int64_t start = clock_now();
