@@ -93,6 +93,14 @@ Changes change_parts(const Change *change)
     return parts;
 }
 
+int change_count_parts(const Change *change)
+{
+    Changes parts = change_parts(change);
+    int count = (int)parts.count;
+    changes_free(&parts);
+    return count;
+}
+
 char *change_name(const Change *change)
 {
     char *name = text_copy("");

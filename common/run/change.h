@@ -30,6 +30,7 @@ Change change_join(const Change *first, const Change *second);
 
 /* One change for each variable and each option. */
 Changes change_parts(const Change *change);
+int change_count_parts(const Change *change);
 
 /* "UCX_TLS=rc, unset UCX_RNDV_THRESH, --in-flight 1"; empty for no change. The caller frees it. */
 char *change_name(const Change *change);

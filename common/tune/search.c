@@ -2,179 +2,25 @@
 
 #include <math.h>
 
+#include "tune/attempts.h"
 #include "tune/by_size.h"
 #include "tune/confirmation.h"
 
-enum {
-    FIRST_ROUND_LAUNCHES = 3,  /* of one candidate, before the others have their turn */
-    RACE_LAUNCHES = 12,        /* of one candidate, at most */
-    LAUNCHES_BETWEEN_BASE = 4, /* of candidates that are not ahead */
-};
-
-/* One candidate's race. */
-typedef struct {
-    Change step;
-    CandidateSource source;
-    Arm *base, *arm; /* the arm's change is the base's, and then the step */
-    RaceRules rules;
-    size_t base_launches; /* when the race ended */
-    Estimate estimate;    /* likewise */
-    bool won;
-} Attempt;
-
-typedef struct {
-    const SearchSetup *setup;
-    LaunchSource launches;
-    Tuning *tuning;
-    ARRAY(Arm *) arms; /* one for each change */
-    Arm *plain, *best; /* the command as it is, and with all that has won */
-    ARRAY(Attempt *) attempts;
-    int since_base; /* launches since the last of a base */
-    bool pruning;
-} FixSearch;
-
-static Arm *arm_for(FixSearch *search, const Change *base, const Change *step)
-{
-    Change change = change_join(base, step);
-    array_each (Arm *, arm, search->arms)
-        if (change_equal(&(*arm)->change, &change)) {
-            change_free(&change);
-            return *arm;
-        }
-    Arm *arm = allocate(1, sizeof *arm);
-    arm->change = change;
-    array_push(search->arms, arm);
-    return arm;
-}
-
-static int64_t limit_ns(const FixSearch *search)
-{
-    int64_t longest_ns = 0;
-    array_each (const LaunchTimes, launch, search->plain->launches)
-        longest_ns = MAX_OF(longest_ns, launch->wall_ns);
-    return launch_limit_ns(longest_ns);
-}
-
-static int count_parts(const Change *change)
-{
-    Changes parts = change_parts(change);
-    int count = (int)parts.count;
-    changes_free(&parts);
-    return count;
-}
-
-static bool is_ahead(const Attempt *attempt)
-{
-    return !attempt->won && !arm_is_out(attempt->arm) && !arm_was_ignored(attempt->arm) &&
-           leans_to(attempt->estimate, VERDICT_FASTER);
-}
-
-/* Of the candidates on top of the best change that are ahead but unproven, the one that is furthest
- * ahead and has had under so many launches; or NULL. */
-static Attempt *find_leader(const FixSearch *search, size_t launches)
-{
-    Attempt *leader = NULL;
-    array_each (Attempt *, each, search->attempts) {
-        Attempt *attempt = *each;
-        if (attempt->base == search->best && is_ahead(attempt) &&
-            attempt->arm->launches.count < launches &&
-            (!leader || attempt->estimate.ratio < leader->estimate.ratio))
-            leader = attempt;
-    }
-    return leader;
-}
-
-/* The confirmation can still prove what a race could not. */
-static Arm *arm_to_confirm(const FixSearch *search)
-{
-    const Attempt *leader = search->pruning ? NULL : find_leader(search, SIZE_MAX);
-    double worthwhile = search->best == search->plain ? 1 : 1 / LARGE_RATIO;
-    return leader && leader->estimate.ratio < worthwhile ? leader->arm : search->best;
-}
-
-/* What the later phases need, once there is something to confirm: the fewest launches that can do
- * so and show its costs, twice that where a third of the budget holds it, and two launches without
- * each of its parts. */
-static int64_t reserve_ns(const FixSearch *search)
-{
-    const Arm *best = arm_to_confirm(search);
-    if (best == search->plain)
-        return 0;
-    int64_t plain_ns = arm_wall_ns(search->plain, 0), best_ns = arm_wall_ns(best, plain_ns);
-    int64_t least_ns = (MIN_LAUNCHES + search->setup->takes_sizes) * (plain_ns + best_ns);
-    int parts = search->pruning ? 0 : count_parts(&best->change);
-    return MAX_OF(least_ns, MIN_OF(2 * least_ns, search->setup->budget_ns / 3)) +
-           (parts > 1 ? 2 * best_ns * parts : 0);
-}
-
-static bool launch(FixSearch *search, Arm *arm, LaunchOrder order)
-{
-    order.expected_ns = arm_wall_ns(arm, arm_wall_ns(search->best, 0));
-    return arm_launch(arm, &search->launches, order);
-}
-
-static LaunchOrder order_for_choosing(const FixSearch *search, const char *purpose)
-{
-    return (LaunchOrder){.purpose = purpose,
-                         .series = "",
-                         .limit_ns = limit_ns(search),
-                         .reserve_ns = reserve_ns(search)};
-}
-
-static bool launch_base(FixSearch *search, Arm *base)
-{
-    search->since_base = 0;
-    return launch(search, base,
-                  order_for_choosing(search, base == search->plain ? "as it is" : "best so far"));
-}
-
-static bool launch_candidate(FixSearch *search, Attempt *attempt)
-{
-    LaunchOrder order = order_for_choosing(search, search->pruning ? "without" : "trying");
-    order.subject = &attempt->step;
-    search->since_base++;
-    return launch(search, attempt->arm, order);
-}
-
-/* Launches the arm from `fewest` to `most` times: until the `wanted` verdict is proven or out of
- * reach. What the user typed goes on until any verdict. */
-static void race(FixSearch *search, Attempt *attempt, Verdict wanted, int fewest, int most)
-{
-    Arm *base = attempt->base, *arm = attempt->arm;
-    for (;;) {
-        int launches = (int)arm->launches.count;
-        attempt->base_launches = base->launches.count;
-        Estimate now = attempt->estimate =
-            race_estimate(base, attempt->base_launches, arm, attempt->rules);
-        bool looks = race_looks_at(launches) || launches > RACE_LAUNCHES;
-        bool open = leans_to(now, wanted) || attempt->source == FROM_TRY;
-        if (arm_is_out(arm) || arm_is_out(base) || arm_was_ignored(arm))
-            return;
-        attempt->won = looks && now.verdict == wanted;
-        if (attempt->won || launches >= most ||
-            (launches >= fewest && (!open || (looks && now.verdict != VERDICT_INCONCLUSIVE))))
-            return;
-        bool takes_turns = launches > 0 && open && search->since_base > 0;
-        if ((takes_turns || search->since_base >= LAUNCHES_BETWEEN_BASE) &&
-            !launch_base(search, base))
-            return;
-        if (!launch_candidate(search, attempt))
-            return;
-    }
-}
+enum { FIRST_ROUND_LAUNCHES = 3 }; /* of one candidate, before the others have their turn */
 
 /* NULL if there was no time for it. */
 static Attempt *try_step(FixSearch *search, const Change *step, CandidateSource source,
                          int candidates)
 {
     Attempt *attempt = allocate(1, sizeof *attempt);
-    *attempt = (Attempt){
-        change_join(step, NULL), source, search->best, arm_for(search, &search->best->change, step),
-        .rules = {search->setup->threshold, candidates, RACE_LAUNCHES, .trims = true}};
+    *attempt =
+        (Attempt){change_join(step, NULL), source, search->best,
+                  search_arm_for(search, &search->best->change, step),
+                  .rules = {search->setup->threshold, candidates, RACE_LAUNCHES, .trims = true}};
     array_push(search->attempts, attempt);
     /* A remedy has evidence behind it, and is not dropped for one unlucky launch. */
-    race(search, attempt, VERDICT_FASTER, source <= FROM_FINDING ? 2 : 1,
-         source == FROM_TRY ? RACE_LAUNCHES : FIRST_ROUND_LAUNCHES);
+    attempt_race(search, attempt, VERDICT_FASTER, source <= FROM_FINDING ? 2 : 1,
+                 source == FROM_TRY ? RACE_LAUNCHES : FIRST_ROUND_LAUNCHES);
     if (attempt->arm->launches.count == 0 && attempt->arm->failures == 0) {
         change_free(&attempt->step);
         free(attempt);
@@ -199,7 +45,7 @@ static bool is_new(const FixSearch *search, const Change *step)
     bool changes = !change_equal(&joined, &search->best->change);
     change_free(&joined);
     array_each (Attempt *, attempt, search->attempts)
-        if (!is_ahead(*attempt) || (*attempt)->base == search->best)
+        if (!attempt_is_ahead(*attempt) || (*attempt)->base == search->best)
             changes = changes && !change_equal(&(*attempt)->step, step);
     return changes;
 }
@@ -213,7 +59,8 @@ static int compare_ratios(const void *a, const void *b)
 static bool overrides_best(const FixSearch *search, const Change *step)
 {
     Change joined = change_join(&search->best->change, step);
-    bool overrides = count_parts(&joined) < count_parts(&search->best->change) + count_parts(step);
+    bool overrides = change_count_parts(&joined) <
+                     change_count_parts(&search->best->change) + change_count_parts(step);
     change_free(&joined);
     return overrides;
 }
@@ -271,12 +118,12 @@ static Attempt *find_unlucky(const FixSearch *search)
 /* False if there is no race left to go on with. */
 static bool resume_a_race(FixSearch *search)
 {
-    Attempt *attempt = find_leader(search, RACE_LAUNCHES);
+    Attempt *attempt = search_find_leader(search, RACE_LAUNCHES);
     attempt = attempt ? attempt : find_unlucky(search);
     if (!attempt)
         return false;
     int launches = (int)attempt->arm->launches.count;
-    race(search, attempt, VERDICT_FASTER, launches + 1, RACE_LAUNCHES);
+    attempt_race(search, attempt, VERDICT_FASTER, launches + 1, RACE_LAUNCHES);
     search->best = attempt->won ? attempt->arm : search->best;
     drop_failed_winners(search);
     return true;
@@ -293,7 +140,7 @@ static void choose(FixSearch *search)
             busy = try_source(search, (CandidateSource)source);
         busy = busy || resume_a_race(search);
     }
-    search->best = arm_to_confirm(search);
+    search->best = search_arm_to_confirm(search);
 }
 
 static int count_untried(const FixSearch *search)
@@ -318,7 +165,7 @@ static Arm *arm_without(FixSearch *search, const Change *unwanted)
         change_free(&rest);
         rest = more;
     }
-    Arm *arm = arm_for(search, &rest, NULL);
+    Arm *arm = search_arm_for(search, &rest, NULL);
     change_free(&rest);
     changes_free(&parts);
     return arm;
@@ -340,7 +187,7 @@ static void prune(FixSearch *search)
             .rules = {search->setup->threshold, (int)parts.count, RACE_LAUNCHES, .trims = true}};
         if (without.arm == search->plain)
             break;
-        race(search, &without, VERDICT_SLOWER, 2, RACE_LAUNCHES);
+        attempt_race(search, &without, VERDICT_SLOWER, 2, RACE_LAUNCHES);
         if (!search->launches.stopped && !arm_is_out(without.arm) &&
             without.arm->launches.count > 0 && !without.won &&
             !leans_to(without.estimate, VERDICT_SLOWER))
@@ -357,8 +204,8 @@ static void confirm(FixSearch *search)
     const SearchSetup *setup = search->setup;
     search->launches.stopped = false;
     confirm_change(&(ConfirmationSetup){&search->launches, search->plain, search->best,
-                                        limit_ns(search), setup->threshold, setup->takes_sizes,
-                                        setup->counts_trials},
+                                        search_limit_ns(search), setup->threshold,
+                                        setup->takes_sizes, setup->counts_trials},
                    search->tuning);
 }
 
@@ -372,43 +219,15 @@ static void launch_first(FixSearch *search, Arm *bare)
         bool is_cheap = round_ns < search->setup->budget_ns / 10;
         order.purpose = "as it is";
         if (round < 2 || is_cheap)
-            launch(search, search->plain, order);
+            search_launch(search, search->plain, order);
         order.purpose = "bare transport";
-        order.limit_ns = limit_ns(search);
+        order.limit_ns = search_limit_ns(search);
         if (!change_is_empty(&bare->change) && (round < 1 || is_cheap))
-            launch(search, bare, order);
+            search_launch(search, bare, order);
     }
     if (bare->failures > 0)
         array_push(search->tuning->notes,
                    text_format("On the bare transport, the command %s.", bare->failure.text));
-}
-
-static Tried sum_up_attempt(const FixSearch *search, const Attempt *attempt)
-{
-    static const TriedOutcome outcomes[VERDICT_KINDS] = {
-        [VERDICT_SAME] = TRIED_SAME, [VERDICT_SLOWER] = TRIED_SLOWER};
-    const Arm *arm = attempt->arm;
-    const Confirmation *best = &search->tuning->best;
-    /* The base's later launches tell more of the noise than was known at the time. */
-    Estimate estimate =
-        attempt->won ? attempt->estimate
-                     : race_estimate(attempt->base, attempt->base_launches, arm, attempt->rules);
-    Tried tried = {change_join(&attempt->step, NULL),
-                   change_join(&attempt->base->change, NULL),
-                   attempt->source,
-                   (int)arm->launches.count + arm->failures,
-                   estimate.ratio,
-                   estimate.interval,
-                   attempt->won ? TRIED_FASTER : outcomes[estimate.verdict],
-                   arm->failures > 0 ? text_copy(arm->failure.text) : NULL};
-    if (!attempt->won && best->confirmed && attempt->base == search->plain && arm == search->best) {
-        tried.ratio = best->ratio;
-        tried.interval = best->interval;
-        tried.outcome = TRIED_FASTER;
-    }
-    if (tried.failure || arm_was_ignored(arm))
-        tried.outcome = tried.failure ? TRIED_FAILED : TRIED_NO_EFFECT;
-    return tried;
 }
 
 static double spread_of(const Arm *arm)
@@ -421,31 +240,17 @@ static double spread_of(const Arm *arm)
     return arm->launches.count > 1 ? exp(most - least) : NAN;
 }
 
-static void search_free(FixSearch *search)
-{
-    array_each (Attempt *, attempt, search->attempts) {
-        change_free(&(*attempt)->step);
-        free(*attempt);
-    }
-    array_each (Arm *, arm, search->arms) {
-        arm_free(*arm);
-        free(*arm);
-    }
-    array_free(search->attempts);
-    array_free(search->arms);
-}
-
 void search_for_fix(const SearchSetup *setup, Tuning *tuning)
 {
     FixSearch search = {.setup = setup, .launches = setup->launches, .tuning = tuning};
-    search.best = search.plain = arm_for(&search, &(Change){0}, NULL);
+    search.best = search.plain = search_arm_for(&search, &(Change){0}, NULL);
     Arm bare = {.change = change_join(&setup->bare, NULL)};
     launch_first(&search, &bare);
     choose(&search);
     bool cut_short = search.launches.stopped;
     tuning->untried = count_untried(&search);
 
-    if (count_parts(&search.best->change) > 1)
+    if (change_count_parts(&search.best->change) > 1)
         prune(&search);
     drop_failed_winners(&search);
     if (search.best != search.plain && !arm_is_out(search.best))
@@ -455,7 +260,7 @@ void search_for_fix(const SearchSetup *setup, Tuning *tuning)
     tuning->spread = spread_of(search.plain);
     judge_bare(search.plain, &bare, &tuning->bare);
     array_each (Attempt *, attempt, search.attempts)
-        array_push(tuning->tried, sum_up_attempt(&search, *attempt));
+        array_push(tuning->tried, attempt_sum_up(&search, *attempt));
     if (search.plain->failures > 0)
         array_push(tuning->notes,
                    text_format("The command failed in %d launches with nothing changed%s. The last "
