@@ -2,28 +2,21 @@
 
 #include <math.h>
 
-static FanOut best_fan_out(const Run *run, const Switches *switches, int leaf)
+#include "analysis/health/repeats.h"
+
+/* By switch. The caller frees them. */
+static FanOut *best_fan_outs(const Run *run, const Switches *switches)
 {
-    int experiment = run_find_experiment(run, EXPERIMENT_FAN_OUT);
-    ARRAY(FanOut) trials = {0};
-    int64_t first = -1;
-    trials_each (trial, run->trials) {
-        if (trial->experiment != experiment || trial->warmup || trial->pair.first == NO_RANK ||
-            switches->of_host[run_host_of(run, trial->pair.first)] != leaf)
-            continue;
-        first = first < 0 ? trial->trial : first;
-        if (trial->trial - first == (int64_t)trials.count)
-            array_push(trials, (FanOut){0});
-        if (trial->trial < first || trial->trial - first >= (int64_t)trials.count)
-            continue;
-        FanOut *it = &trials.items[trial->trial - first];
-        it->flows++;
-        it->cost = fmax(it->cost, (double)trial->time_ns / HEALTH_WINDOW / (double)trial->bytes);
-    }
-    FanOut best = {0, INFINITY};
-    array_each (const FanOut, it, trials)
-        if (it->cost / it->flows < best.cost)
-            best = (FanOut){it->flows, it->cost / it->flows};
+    Repeats trials = repeats_read_flows(run, EXPERIMENT_FAN_OUT, METRIC_UPLINK, switches->of_host);
+    array_each (Repeat, flow, trials)
+        flow->to = flow->from; /* wherever they go, they count together */
+    repeats_join_flows(&trials);
+    FanOut *best = allocate(switches->count, sizeof *best);
+    for (int leaf = 0; leaf < switches->count; leaf++)
+        best[leaf].cost = INFINITY;
+    array_each (const Repeat, it, trials)
+        if (it->cost < best[it->from].cost)
+            best[it->from] = (FanOut){it->flows, it->cost};
     array_free(trials);
     return best;
 }
@@ -41,15 +34,15 @@ int count_gaining_switches(const Run *run, const Switches *switches, const PairT
                            int *leaf, FanOut *best)
 {
     int count = 0;
-    if (run_find_experiment(run, EXPERIMENT_FAN_OUT) < 0)
+    if (loaded->hosts == 0)
         return 0;
-    for (int each = 0; each < loaded->hosts; each++) {
-        FanOut own = best_fan_out(run, switches, each);
-        if (best_cost_to_one(loaded, each) >= loaded->slow_ratio * own.cost) {
+    FanOut *own = best_fan_outs(run, switches);
+    for (int each = 0; each < loaded->hosts; each++)
+        if (best_cost_to_one(loaded, each) >= loaded->slow_ratio * own[each].cost) {
             count++;
             *leaf = each;
-            *best = own;
+            *best = own[each];
         }
-    }
+    free(own);
     return count;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/health/repeats.h"
 #include "analysis/pairs/pairs.h"
 #include "stats/quantiles.h"
 
@@ -27,104 +28,12 @@
 /* One slow host in three spoils two pairs in three, so the median will not do as typical. */
 #define TYPICAL_SHARE 0.25
 
-/* One pair's trials in one pass; or at first, one of them. */
-typedef struct {
-    int from, to, pass, flows;
-    RankPair ranks;
-    double cost, fastest, mean;
-    int64_t trial;
-    size_t place; /* in the run */
-    PairTest *test;
-} Repeat;
-
-typedef ARRAY(Repeat) Repeats;
-
-static int compare_pairs(const Repeat *first, const Repeat *second)
-{
-    int order = ORDER_OF(first->from, second->from);
-    return order ? order : ORDER_OF(first->to, second->to);
-}
-
-static int compare_passes(const Repeat *first, const Repeat *second)
-{
-    int order = compare_pairs(first, second);
-    return order ? order : ORDER_OF(first->pass, second->pass);
-}
-
-static int compare_costs(const void *a, const void *b)
-{
-    const Repeat *first = a, *second = b;
-    int order = compare_passes(first, second);
-    return order ? order : ORDER_OF(first->cost, second->cost);
-}
-
-static int compare_trials(const void *a, const void *b)
-{
-    const Repeat *first = a, *second = b;
-    int order = compare_passes(first, second);
-    return order ? order : ORDER_OF(first->trial, second->trial);
-}
-
-/* `switch_of` is by host, or NULL to keep the hosts. */
-static Repeats read_trials(const Run *run, const PairTests *tests, const int *switch_of, bool alone)
-{
-    Metric metric = tests->metric;
-    int experiment = run_find_experiment(run, metric_experiment(metric, tests->card, alone).text);
-    Repeats trials = {0};
-    if (experiment < 0 || tests->hosts == 0)
-        return trials;
-    trials_each (trial, run->trials) {
-        if (trial->experiment != experiment || trial->warmup || trial->pair.first == NO_RANK)
-            continue;
-        double bytes = metric == METRIC_LATENCY ? 1 : HEALTH_WINDOW * fmax((double)trial->bytes, 1);
-        int from = run_host_of(run, trial->pair.first), to = run_host_of(run, trial->pair.second);
-        array_push(trials, (Repeat){switch_of ? switch_of[from] : from,
-                                    switch_of ? switch_of[to] : to, trial->pass, 1, trial->pair,
-                                    .cost = fmax((double)trial->time_ns, 1) / bytes,
-                                    .trial = trial->trial, .place = trials.count});
-    }
-    return trials;
-}
-
-/* The flows between two switches start together, so the last to end gives the cost of all bytes. */
-static void join_flows(Repeats *trials)
-{
-    array_sort(*trials, compare_trials);
-    size_t kept = 0;
-    array_each (const Repeat, flow, *trials) {
-        Repeat *last = kept > 0 ? &trials->items[kept - 1] : NULL;
-        if (last && compare_trials(last, flow) == 0) {
-            last->cost = fmax(last->cost, flow->cost);
-            last->flows++;
-        } else {
-            trials->items[kept++] = *flow;
-        }
-    }
-    trials->count = kept;
-    array_each (Repeat, trial, *trials)
-        trial->cost /= trial->flows;
-}
-
-/* By pair, then by pass. A repeat of latency has its median trial. The others have few, and their
- * fastest, since whatever else the hosts do can only slow them. */
 static Repeats read_repeats(const Run *run, const PairTests *tests, const int *switch_of,
                             bool alone)
 {
-    Repeats trials = read_trials(run, tests, switch_of, alone), repeats = {0};
-    if (switch_of)
-        join_flows(&trials);
-    array_sort(trials, compare_costs);
-    for (size_t first = 0, end = 0; first < trials.count; first = end) {
-        double total = 0;
-        while (end < trials.count && compare_passes(&trials.items[end], &trials.items[first]) == 0)
-            total += trials.items[end++].cost;
-        array_push(repeats,
-                   trials.items[tests->metric == METRIC_LATENCY ? (first + end - 1) / 2 : first]);
-        array_last(repeats).fastest = trials.items[first].cost;
-        array_last(repeats).mean = total / (double)(end - first);
-    }
-    array_free(trials);
-    return repeats;
+    Phrase experiment = metric_experiment(tests->metric, tests->card, alone);
+    return tests->hosts > 0 ? repeats_read(run, experiment.text, tests->metric, switch_of)
+                            : (Repeats){0};
 }
 
 static bool is_of(const Repeats *repeats, size_t place, const PairTest *test)
@@ -139,9 +48,9 @@ static void list_pairs(PairTests *tests, const Repeats *together, Repeats *alone
     array_reserve(tests->pairs, together->count + alone->count); /* so that none moves */
     tests->of_host = allocate(tests->hosts, sizeof *tests->of_host);
     for (size_t i = 0, k = 0; i < together->count || k < alone->count;) {
-        bool was_together =
-            i < together->count &&
-            (k == alone->count || compare_pairs(&together->items[i], &alone->items[k]) <= 0);
+        bool was_together = i < together->count &&
+                            (k == alone->count ||
+                             repeats_compare_pairs(&together->items[i], &alone->items[k]) <= 0);
         const Repeat *first = was_together ? &together->items[i] : &alone->items[k];
         array_push(tests->pairs, (PairTest){first->from, first->to, first->ranks,
                                             was_together ? first->cost : NAN, 0, NAN, NAN, NAN, NAN,
@@ -160,7 +69,7 @@ static void list_pairs(PairTests *tests, const Repeats *together, Repeats *alone
 /* Whether it is the last repeat of its pair. */
 static bool is_last(const Repeats *alone, const Repeat *repeat)
 {
-    return repeat == &array_last(*alone) || compare_pairs(repeat, repeat + 1) != 0;
+    return repeat == &array_last(*alone) || repeats_compare_pairs(repeat, repeat + 1) != 0;
 }
 
 static double percentile_and_free(Reals *values, double share)

@@ -18,7 +18,7 @@
 enum { RING_PASSES = 2 };
 
 /* Costs are nanoseconds: of half a round trip, or for each byte. They are NAN until measured. */
-typedef struct {
+typedef struct PairTest {
     int from, to;    /* hosts; the same for a test within one */
     RankPair ranks;  /* that stood for them */
     double together; /* the cost beside other pairs */
