@@ -55,6 +55,16 @@ void text_append_word(char **text, const char *word)
     text_append(text, "%s%s", word, quote);
 }
 
+Texts text_split(const char *text, const char *separators)
+{
+    Texts parts = {0};
+    for (size_t length; text && *(text += strspn(text, separators)); text += length) {
+        length = strcspn(text, separators);
+        array_push(parts, must_have(strndup(text, length)));
+    }
+    return parts;
+}
+
 Texts text_split_words(const char *command)
 {
     Texts words = {0};

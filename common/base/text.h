@@ -19,6 +19,9 @@ void text_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Extends *text with one word of a shell command, quoted if it needs to be. */
 void text_append_word(char **text, const char *word);
 
+/* The parts between any of the separators, without empty ones. NULL has none. */
+Texts text_split(const char *text, const char *separators);
+
 /* The words of a command that text_append_word made. */
 Texts text_split_words(const char *command);
 

@@ -94,11 +94,10 @@ static bool names_a_secret(const char *name)
     /* InfiniBand's partition and memory keys are none, and Intel MPI pins ranks to cores. */
     static const char *const harmless_words[] = {"[PRLM]KEY", "BYPASS", NULL};
     bool of_pinning = text_starts_with(name, "I_MPI_PIN"), secret = false;
-    char *copy = text_copy(name + (of_pinning ? strlen("I_MPI_PIN") : 0)), *rest;
-    for (char *word = strtok_r(copy, "_0123456789", &rest); word;
-         word = strtok_r(NULL, "_0123456789", &rest))
-        secret |= name_matches(secret_words, word) && !name_matches(harmless_words, word);
-    free(copy);
+    Texts words = text_split(name + (of_pinning ? strlen("I_MPI_PIN") : 0), "_0123456789");
+    array_each (char *, word, words)
+        secret |= name_matches(secret_words, *word) && !name_matches(harmless_words, *word);
+    texts_free(&words);
     return secret;
 }
 

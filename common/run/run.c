@@ -94,6 +94,11 @@ const char *run_host_fact(const Run *run, int host, const char *name)
                : NULL;
 }
 
+Texts run_host_list(const Run *run, int host, const char *name)
+{
+    return text_split(run_host_fact(run, host, name), ", ");
+}
+
 int run_find_experiment(const Run *run, const char *name)
 {
     for (size_t i = 0; i < run->experiments.count; i++)

@@ -220,6 +220,9 @@ void host_info_free(HostInfo *info);
 /* NULL if it was not recorded. */
 const char *run_host_fact(const Run *run, int host, const char *name);
 
+/* The names in a fact that is a list, such as "eth0, eth1". */
+Texts run_host_list(const Run *run, int host, const char *name);
+
 /* The place of an experiment's name, or -1 if the run has no such experiment. */
 int run_find_experiment(const Run *run, const char *name);
 

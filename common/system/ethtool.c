@@ -16,16 +16,29 @@ enum { SPARE_FACTOR = 4 };
 
 enum { FEATURES_A_BLOCK = 32 };
 
-static bool ask(const char *interface, void *command)
+static bool ask_kernel(const char *interface, unsigned long question, struct ifreq *request)
 {
-    struct ifreq request = {.ifr_data = command};
-    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", interface);
+    snprintf(request->ifr_name, sizeof request->ifr_name, "%s", interface);
     int any = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (any < 0)
         return false;
-    bool answered = ioctl(any, SIOCETHTOOL, &request) == 0;
+    bool answered = ioctl(any, question, request) == 0;
     close(any);
     return answered;
+}
+
+static bool ask(const char *interface, void *command)
+{
+    return ask_kernel(interface, SIOCETHTOOL, &(struct ifreq){.ifr_data = command});
+}
+
+Phrase hardware_address(const char *interface)
+{
+    struct ifreq request = {0};
+    if (!ask_kernel(interface, SIOCGIFHWADDR, &request))
+        return (Phrase){""};
+    const unsigned char *at = (const unsigned char *)request.ifr_hwaddr.sa_data;
+    return phrase("%02x:%02x:%02x:%02x:%02x:%02x", at[0], at[1], at[2], at[3], at[4], at[5]);
 }
 
 static size_t count_names(const char *interface, enum ethtool_stringset set)

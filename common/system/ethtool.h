@@ -1,8 +1,13 @@
-/* What `ethtool -S` and `ethtool -k` show of a network interface. Neither needs root. */
+/* What the kernel answers about a network interface of our own namespace, as it does to `ethtool
+ * -S` and `ethtool -k`. None of it needs root. */
 #ifndef P2PBENCH_SYSTEM_ETHTOOL_H
 #define P2PBENCH_SYSTEM_ETHTOOL_H
 
 #include "base/text.h"
+#include "base/units.h"
+
+/* Its first six bytes, as sysfs spells them. Empty if there is no such interface. */
+Phrase hardware_address(const char *interface);
 
 /* The driver's statistics. All zero has none. */
 typedef struct {

@@ -5,8 +5,7 @@
 #include "engine/quota.h"
 #include "engine/tally.h"
 #include "engine/verify.h"
-#include "expect.h"
-#include "transport/null.h"
+#include "made_up_exchange.h"
 
 enum { TRIALS = 20, CLOCK_COST_NS = 30 };
 
@@ -45,17 +44,10 @@ static void meet_peer(const Step *step, void *context)
 static void lead(Peer *peer, int64_t times_ns[TRIALS])
 {
     static RankState state;
-    Error error;
-    Plan plan = {0};
-    plan_reset(&plan);
-    plan_ping_pong(&plan, (RankPair){0, 1}, 0, 1);
-    Footprint footprint = {0};
-    footprint_cover(&footprint, &plan, 2);
     NullOptions options = {meet_peer, peer};
-    Exchange exchange = {.transport = null_transport.open(
-                             &(TransportSetup){.ranks = 2, .options = &options}, &error)};
-    assert_true(exchange_allocate(&exchange, &footprint, 8, &error) &&
-                exchange_prepare(&exchange, &plan, (Conditions){.message_bytes = 8}, &error));
+    Plan plan = {0};
+    Exchange exchange;
+    open_ping_pong(&exchange, &plan, &options);
 
     TrialSpan spans[TRIALS];
     int64_t edge_ns = now_ns, progress = state_get(state.progress);

@@ -1,7 +1,6 @@
 /* Trials that are timed in groups, over the null transport and a made-up clock that takes time. */
 #include "engine/groups.h"
-#include "expect.h"
-#include "transport/null.h"
+#include "made_up_exchange.h"
 
 enum { TRIALS = 10000 };
 
@@ -34,18 +33,11 @@ static void set_times(int first, int end, int64_t time_ns)
 static int time_trials(int64_t clock_cost_ns, int64_t expected_ns)
 {
     static RankState state;
-    Error error;
-    Plan plan = {0};
-    plan_reset(&plan);
-    plan_ping_pong(&plan, (RankPair){0, 1}, 0, 1);
-    Footprint footprint = {0};
-    footprint_cover(&footprint, &plan, 2);
     int trials_run = 0;
     NullOptions options = {take_time, &trials_run};
-    Exchange exchange = {.transport = null_transport.open(
-                             &(TransportSetup){.ranks = 2, .options = &options}, &error)};
-    assert_true(exchange_allocate(&exchange, &footprint, 8, &error) &&
-                exchange_prepare(&exchange, &plan, (Conditions){.message_bytes = 8}, &error));
+    Plan plan = {0};
+    Exchange exchange;
+    open_ping_pong(&exchange, &plan, &options);
     Loop loop = {.exchange = &exchange, .state = &state};
     read_ns = clock_cost_ns;
     if (loop_may_group(&loop, (double)read_ns)) {

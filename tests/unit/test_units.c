@@ -177,6 +177,17 @@ static void sets_are_listed_briefly(void **state)
     array_free(set);
 }
 
+static void a_list_splits_without_empty_parts(void **state)
+{
+    (void)state;
+    Texts parts = text_split(" eth0, mlx5_0:1,,", ", ");
+    assert_int_equal(parts.count, 2);
+    assert_string_equal(parts.items[0], "eth0");
+    assert_string_equal(parts.items[1], "mlx5_0:1");
+    texts_free(&parts);
+    assert_int_equal(text_split(", ", ", ").count + text_split(NULL, ", ").count, 0);
+}
+
 static void plain_words_are_not_quoted(void **state)
 {
     (void)state;
@@ -237,6 +248,7 @@ int main(void)
         cmocka_unit_test(a_printed_size_reads_back_exactly),
         cmocka_unit_test(amounts_and_durations_are_rounded),
         cmocka_unit_test(sets_are_listed_briefly),
+        cmocka_unit_test(a_list_splits_without_empty_parts),
         cmocka_unit_test(plain_words_are_not_quoted),
         cmocka_unit_test(a_shell_reads_quoted_words_back),
         cmocka_unit_test(only_valid_utf8_is_kept),

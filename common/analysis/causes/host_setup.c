@@ -46,17 +46,6 @@ static const char *fact_about(const Run *run, int host, const char *fact, const 
     return run_host_fact(run, host, phrase("%s%s", fact, subject).text);
 }
 
-static Texts split_list(const char *list)
-{
-    Texts words = {0};
-    char *copy = text_copy(list ? list : "");
-    for (char *rest = copy, *word; (word = strsep(&rest, ", "));)
-        if (*word)
-            array_push(words, text_copy(word));
-    free(copy);
-    return words;
-}
-
 static bool has_option(const Run *run, const char *name, const char *word)
 {
     const char *value = settings_get(&run->options, name);
@@ -76,7 +65,7 @@ static void check_offloads(const Case *it, int host, const char *interface, Find
 
 static bool parse_links(const char *text, PcieLink *now, PcieLink *best)
 {
-    Texts words = split_list(text);
+    Texts words = text_split(text, " ");
     double figures[4];
     bool ok = words.count == COUNT_OF(figures);
     for (size_t i = 0; ok && i < COUNT_OF(figures); i++)
@@ -122,7 +111,7 @@ static RemoteBytes remote_load(const Case *it, const RankInfo *rank)
 static Texts cards_in_use(const Case *it, int host)
 {
     bool over_tcp = payload_path(it->evidence) == PATH_TCP;
-    return split_list(run_host_fact(it->run, host, over_tcp ? FACT_INTERFACES : FACT_RDMA_PORTS));
+    return run_host_list(it->run, host, over_tcp ? FACT_INTERFACES : FACT_RDMA_PORTS);
 }
 
 static bool states_all_links(const Case *it, int host)
@@ -164,8 +153,7 @@ static bool lacks_peer_memory(const Run *run, int host)
     const char *lack = run_host_fact(run, host, FACT_NO_PEER_MEMORY);
     if (!text_equal(lack, HAS_DMA_BUF))
         return lack != NULL;
-    const char *ucx = settings_get(&run->host_info.items[host].settings, "ucx");
-    return carrier_of(run) == CARRIER_UCX && ucx && strverscmp(ucx, "UCX 1.14") < 0;
+    return carrier_of(run) == CARRIER_UCX && has_ucx_before(run, host, "1.14");
 }
 
 static void check_gpu(const Case *it, const Placement *place, RemoteBytes load, Finding *finding)
@@ -230,7 +218,7 @@ static void check_locked_memory(const Case *it, int host, double buffer_bytes, F
 static void advise_on_offloads(const Fact *fact, Finding *finding)
 {
     char *command = NULL;
-    Texts names = split_list(fact->value);
+    Texts names = text_split(fact->value, ", ");
     text_append_word(&command, fact->subject);
     array_each (char *, name, names) {
         text_append_word(&command, *name);

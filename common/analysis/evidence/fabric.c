@@ -74,11 +74,9 @@ static bool ucx_bypasses_counters(const Run *run)
     Carrier carrier = carrier_of(run);
     if (carrier != CARRIER_UCX && carrier != CARRIER_LIBFABRIC && carrier != CARRIER_UNKNOWN)
         return false;
-    for (int host = 0; host < (int)run->host_info.count; host++) {
-        const char *version = settings_get(&run->host_info.items[host].settings, "ucx");
-        if (version && has_driver(run, host, "mlx5") && strverscmp(version, "UCX 1.14") < 0)
+    for (int host = 0; host < (int)run->host_info.count; host++)
+        if (has_driver(run, host, "mlx5") && has_ucx_before(run, host, "1.14"))
             return true;
-    }
     return false;
 }
 

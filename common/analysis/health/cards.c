@@ -5,17 +5,6 @@
 #include "system/probes/fabric.h"
 #include "system/probes/rdma.h"
 
-static Texts names_in_fact(const Run *run, int host, const char *fact)
-{
-    Texts names = {0};
-    const char *list = run_host_fact(run, host, fact);
-    for (size_t length; list && *(list += strspn(list, ", ")); list += length) {
-        length = strcspn(list, ", ");
-        array_push(names, text_format("%.*s", (int)length, list));
-    }
-    return names;
-}
-
 static bool is_among(const Texts *names, const char *name)
 {
     array_each (char *const, each, *names)
@@ -34,10 +23,10 @@ static bool is_rdma_port(const char *name)
 static void add_network_cards(const Run *run, int host, int rank, Cards *cards)
 {
     bool uses_rdma = run_host_fact(run, host, FACT_RDMA_PORTS);
-    Texts used = names_in_fact(run, host, uses_rdma ? FACT_RDMA_PORTS : FACT_INTERFACES);
-    Texts all = names_in_fact(run, host, FACT_CARDS);
-    Texts joined = names_in_fact(run, host, FACT_JOINED_CARDS);
-    Texts lesser = names_in_fact(run, host, FACT_LESSER_CARDS);
+    Texts used = run_host_list(run, host, uses_rdma ? FACT_RDMA_PORTS : FACT_INTERFACES);
+    Texts all = run_host_list(run, host, FACT_CARDS);
+    Texts joined = run_host_list(run, host, FACT_JOINED_CARDS);
+    Texts lesser = run_host_list(run, host, FACT_LESSER_CARDS);
     array_each (char *, name, used)
         texts_intern(&all, *name);
     array_each (char *, name, all) {

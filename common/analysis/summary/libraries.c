@@ -1,6 +1,7 @@
 #include "analysis/summary/libraries.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "analysis/summary/variants.h"
 #include "run/variables.h"
@@ -22,6 +23,12 @@ bool uses_open_mpi(const Run *run)
 bool uses_mpich(const Run *run)
 {
     return uses_mpi(run, "MPICH*");
+}
+
+bool has_ucx_before(const Run *run, int host, const char *version)
+{
+    const char *loaded = settings_get(&run->host_info.items[host].settings, "ucx");
+    return loaded && strverscmp(loaded, phrase("UCX %s", version).text) < 0;
 }
 
 const char *shared_memory_btl(const Run *run)

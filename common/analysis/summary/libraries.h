@@ -22,6 +22,9 @@ Carrier carrier_of(const Run *run);
 bool uses_open_mpi(const Run *run);
 bool uses_mpich(const Run *run);
 
+/* Whether the host is known to have loaded a UCX older than a version, such as "1.14". */
+bool has_ucx_before(const Run *run, int host, const char *version);
+
 /* What this Open MPI calls its BTL for shared memory: "vader" or "sm". */
 const char *shared_memory_btl(const Run *run);
 

@@ -66,11 +66,10 @@ static void describe_port(const char *root, const char *name, Settings *facts)
 static void describe_each(const char *root, const char *fact, Settings *facts,
                           void (*describe)(const char *root, const char *name, Settings *facts))
 {
-    char *list = text_copy(settings_get(facts, fact) ? settings_get(facts, fact) : "");
-    for (char *rest = list, *name; (name = strsep(&rest, ", "));)
-        if (*name)
-            describe(root, name, facts);
-    free(list);
+    Texts names = text_split(settings_get(facts, fact), ", ");
+    array_each (char *, name, names)
+        describe(root, *name, facts);
+    texts_free(&names);
 }
 
 static void describe_gpu(const char *device, const char *uuid, Settings *facts)

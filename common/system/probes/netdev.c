@@ -2,13 +2,12 @@
  *
  * A bond hides the flap of one of its ports. */
 #include <glob.h>
-#include <net/if.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "system/ethtool.h"
 #include "system/kernel_file.h"
 #include "system/probes/host_settings.h"
 #include "system/probes/probe.h"
@@ -58,18 +57,8 @@ static Phrase read_text(const char *folder, const char *name)
  * ours, with an eth0 of its own. */
 static bool is_of_another_namespace(const char *folder, const char *name)
 {
-    struct ifreq request = {0};
-    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", name);
-    int any = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    if (any < 0)
-        return false;
-    bool known = ioctl(any, SIOCGIFHWADDR, &request) == 0;
-    close(any);
-    const unsigned char *own = (const unsigned char *)request.ifr_hwaddr.sa_data;
-    Phrase start =
-        phrase("%02x:%02x:%02x:%02x:%02x:%02x", own[0], own[1], own[2], own[3], own[4], own[5]);
     Phrase shown = read_text(folder, "address");
-    return known && strchr(shown.text, ':') && !text_starts_with(shown.text, start.text);
+    return strchr(shown.text, ':') && !text_starts_with(shown.text, hardware_address(name).text);
 }
 
 static void add_interface(Interfaces *all, const char *name)
