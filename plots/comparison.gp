@@ -14,13 +14,18 @@ set ylabel 'ratio of mean times'
 set object rectangle from graph 0, first 1 / (1 + threshold) to graph 1, first 1 + threshold \
     fillstyle solid noborder fillcolor rgb '#ececec' behind
 set arrow from graph 0, first 1 to graph 1, first 1 nohead linecolor rgb grey
-set clip two    # a bar may run off both ends of the axis
+
+# A bar that runs off the axis ends in an arrow.
+set clip two
+beyond(end, edge) = (column(end) - edge) * (edge - column('ratio')) > 0 ? edge : NaN
 
 is(verdict) = strcol('verdict') eq verdict
 dense = sizes > 60
 size = dense ? 0.4 : 0.8
 plot table using 'x':'low':(0):(column('high') - column('low')) \
          with vectors nohead linewidth dense ? 0.5 : 1.5 linecolor rgb grey notitle, \
+     table using 'x':(beyond('high', top)) with points pointtype 9 pointsize size linecolor rgb grey notitle, \
+     table using 'x':(beyond('low', bottom)) with points pointtype 11 pointsize size linecolor rgb grey notitle, \
      table using 'x':(is('faster') || is('slower') ? column('ratio') : NaN) \
          with points pointtype 7 pointsize size linecolor rgb black title intervals ? 'differs' : '', \
      table using 'x':(is('same') ? column('ratio') : NaN) \

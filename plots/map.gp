@@ -23,7 +23,7 @@ if (narrow) {
 set palette defined (0 '#fbf0b2', 1 '#a5d6a7', 2 '#3aa6b9', 3 '#2b5ca8', 4 '#14154d')
 
 is(kind) = strcol('kind') eq kind
-is_label(_) = is('label') || is('next-host')
+is_label(_) = is('label') || is('next-host') || is('switch')
 edge(_) = is('next-host') ? column('row') - 0.5 : NaN
 slow(_) = is('slow') ? column('row') : NaN
 dot = groups > (narrow ? 12 : 24) ? 0.5 : 1.2

@@ -130,6 +130,14 @@ summary_of() {
     [[ $(awk '$1 == "slow" { print $3 }' out/data/hosts.tsv | xargs) == '2 2 2' ]]
 }
 
+@test "the map of hosts names the switches, as text" {
+    cp -r "$FIXTURES/fabric/slow_uplink" run
+    sed -i 's/"leaf2"/"%s<\&@x"/' run/run.json
+    "$P2PBENCH" plot run -o out
+    grep -qF '>leaf0<' out/hosts.svg
+    grep -qF '>%s&lt;&amp;@x<' out/hosts.svg
+}
+
 @test "health of one host has no verdict, and gives no all-clear" {
     launch 2 health -o runs || true
     answer runs

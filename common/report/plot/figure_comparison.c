@@ -53,6 +53,7 @@ char *write_comparison_figure(const Subject *subject, Sheet sheet)
         Axis y = axis_logarithmic(write_changes(sheet.table, subject, &changes), label_ratio);
         write_sizes_and_switches(sheet.settings, subject);
         axis_write(sheet.settings, "y", &y);
+        fprintf(sheet.settings, "bottom = %#.12g\ntop = %#.12g\n", y.low, y.high);
         fprintf(sheet.settings, "threshold = %#g\nconfidence = %g\nintervals = %d\n",
                 SIDES_THRESHOLD, 100 * (1 - COMPARISON_RISK), has_intervals);
         caption = describe_comparison(sides, has_intervals);

@@ -166,6 +166,21 @@ static HeatMap map_tests(const Run *run, const PairTests *tests, const Switches 
     return map;
 }
 
+/* More rows for a map that has one for each host: each switch's name, at the middle of its own, as
+ * far as it fits there. */
+static void write_switch_names(FILE *table, const Switches *switches, size_t all_hosts)
+{
+    enum { BYTES_ACROSS = 54, FEWEST_BYTES = 6 };
+    size_t first = 0;
+    for (int leaf = 0; leaf < switches->count; first += switches->hosts[leaf++].count) {
+        size_t hosts = switches->hosts[leaf].count, room = BYTES_ACROSS * hosts / all_hosts;
+        double middle = (double)first + ((double)hosts - 1) / 2;
+        fprintf(table, "switch\t%g\t%g\t0\tNaN\tNaN\t", middle, middle);
+        gnuplot_write_text(table, room < FEWEST_BYTES ? "" : switch_name(switches, leaf), room);
+        fputc('\n', table);
+    }
+}
+
 /* The tests that have the slowest of the slow pairs, or else those of bandwidth. */
 static const PairTests *find_telling_tests(const Health *health)
 {
@@ -191,6 +206,10 @@ char *write_hosts_figure(const Subject *subject, Sheet sheet)
     const Switches *switches = health_switches(health);
     HeatMap map = map_tests(analysis->run, shown, switches);
     bool telling = write_map(sheet, &map, BY_RATIO);
+    if (switches->names.count > 1 && map.group_count == analysis->run->hosts.count) {
+        write_switch_names(sheet.table, switches, map.group_count);
+        fprintf(sheet.settings, "leaves = %d\n", switches->count);
+    }
     fprintf(sheet.settings, "gauge = '%s'\n",
             shown->metric == METRIC_LATENCY ? "Latency"
             : shown->card                   ? "Transfer time over one card"
