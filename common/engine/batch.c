@@ -253,7 +253,9 @@ void batcher_run_verified(Batcher *batcher, int trials)
         /* Where buffers rotate, one poisoning lasts until each has had its turn. */
         if ((size_t)trial % batcher->exchanges->turns == 0)
             verifier_poison(&batcher->verifier);
+        state_set(batcher->launch->state->phase, PHASE_BARRIER);
         barrier(batcher);
+        state_set(batcher->launch->state->phase, PHASE_TRIAL);
         batcher_run_once(batcher);
         verifier_check(&batcher->verifier);
     }

@@ -14,6 +14,11 @@ enum { CLOSINGS_A_BATCH = 16 };
 /* So a size that turns out slow does not go long without a save. */
 enum { FASTEST_BATCH_GROWTH = 8 };
 
+static bool takes_seconds(const Pace *pace)
+{
+    return pace->fastest_cycle_ns > SECOND;
+}
+
 /* How many of the trials numbered first to end - 1 fall to a round. */
 static int trials_of_round(const Allowance *allowance, int64_t first, int64_t end, int round)
 {
@@ -42,6 +47,15 @@ Quota trial_quota(const Allowance *allowance, int pass, int round)
                    MAX_OF(allowance->time_ns / allowance->passes / allowance->rounds, 1)};
 }
 
+Quota quota_take_early_trials(Quota *visit, const Pace *pace)
+{
+    Quota early = {visit->fewest - 1, visit->most - 1, visit->time_ns};
+    if (pace->cycle_ns <= visit->time_ns || early.fewest <= 0 || takes_seconds(pace))
+        return (Quota){0};
+    *visit = (Quota){1, 1, visit->time_ns};
+    return early;
+}
+
 int quota_next_batch(const Quota *left, const Pace *pace, int64_t closing_ns, int64_t most)
 {
     if (pace->cycle_ns == 0)
@@ -63,7 +77,7 @@ void quota_spend(Quota *left, Pace *pace, int trials, int64_t elapsed_ns)
 
     /* Unless the user fixed the count, one trial a visit will do for a size that takes seconds. */
     bool count_is_free = left->fewest < left->most;
-    left->fewest = count_is_free && pace->fastest_cycle_ns > SECOND ? 0 : left->fewest - trials;
+    left->fewest = count_is_free && takes_seconds(pace) ? 0 : left->fewest - trials;
     left->most -= trials;
     left->time_ns -= elapsed_ns;
 }

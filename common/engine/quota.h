@@ -36,6 +36,10 @@ enum { MOST_DEFAULT_WARMUPS = 100 };
 Quota warmup_quota(const Allowance *allowance, int pass, int round);
 Quota trial_quota(const Allowance *allowance, int pass, int round);
 
+/* If a visit has several trials, and one alone outlasts its time: leaves only the last in the
+ * quota, and returns the others. Else returns none. */
+Quota quota_take_early_trials(Quota *visit, const Pace *pace);
+
 /* From 1 to `most`. `closing_ns` is what it takes the ranks to end a batch. */
 int quota_next_batch(const Quota *left, const Pace *pace, int64_t closing_ns, int64_t most);
 

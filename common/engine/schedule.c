@@ -209,6 +209,23 @@ static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota qu
     return true;
 }
 
+/* Likewise. However few trials are chosen, what the last leaves behind is verified. A byte that it
+ * misses may have come in an earlier one, and only a spot check sees that. So where trials are too
+ * long for spot checks, the last has the poison to itself. */
+static bool run_and_verify(Schedule *schedule, SizeState *size, Batch batch, Quota trials)
+{
+    Verifier *verifier = &schedule->measurement->batcher.verifier;
+    if (quota_is_spent(&trials) || schedule->watch.is_over)
+        return true;
+    if (!run_quota(schedule, size, batch, quota_take_early_trials(&trials, &size->pace)))
+        return false;
+    verifier_poison(verifier);
+    if (!run_quota(schedule, size, batch, trials))
+        return false;
+    verifier_check(verifier);
+    return true;
+}
+
 /* With the one that has just begun. */
 static double visits_left(const Schedule *schedule)
 {
@@ -244,17 +261,12 @@ static bool visit(Schedule *schedule, SizeState *size, int pass, int round)
         .warmup = true,
     };
     spot_checks_begin_visit(&schedule->checks, &trials, visits_left(schedule));
-    /* However few trials are chosen, the last of each visit is verified. */
-    bool verifies_last = !verifies_every_trial(measurement->spec);
-    if (verifies_last)
-        verifier_poison(&measurement->batcher.verifier);
     if (!run_quota(schedule, size, batch, warmups))
         return false;
     batch.warmup = false;
-    if (!run_quota(schedule, size, batch, trials))
+    if (!(verifies_every_trial(measurement->spec) ? run_quota(schedule, size, batch, trials)
+                                                  : run_and_verify(schedule, size, batch, trials)))
         return false;
-    if (verifies_last)
-        verifier_check(&measurement->batcher.verifier);
     return !schedule->watch.is_over;
 }
 

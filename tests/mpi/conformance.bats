@@ -127,6 +127,14 @@ sends_of() {
         --start barrier
 }
 
+@test "a byte that only the last trial misses fails a size that is too slow for spot checks" {
+    # Each visit has 80 us, and so two trials. The fault is in the first visit's second.
+    local -x "$QUICK_ENDING"
+    FAULT=shorten FAULT_RANK=0 FAULT_BYTES=16777216 FAULT_AT=3 run -1 launch_with_shim fault 2 \
+        bandwidth -m 16M -n 1 -w 1 --passes 5000
+    [[ $output == *'byte 16777215'* ]]
+}
+
 @test "--check every finds a single bad trial, and --check off looks at none" {
     export FAULT=corrupt FAULT_RANK=0 FAULT_BYTES=711
     FAULT_AT=5 run -1 launch_with_shim fault 2 latency -m 711 -t 20 -w 1 --check every

@@ -16,6 +16,18 @@ saved_run_is_incomplete() {
     [[ $output == *'--fail-on: runs/run-001 '* ]]
 }
 
+@test "a ping-pong that hangs in its reply is waiting to send" {
+    FAULT=sleep FAULT_MS=60000 FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=5 run -4 launch_with_shim fault 2 \
+        latency -m 711 -t 20 -w 1 --passes 1 --timeout 2
+    grep 'rank 1: .*send.*rank 0' <<<"$output"
+}
+
+@test "a hang in a trial that is only verified names its peer too" {
+    FAULT=drop FAULT_RANK=0 FAULT_BYTES=711 FAULT_AT=23 run -4 launch_with_shim fault 2 \
+        latency -m 711 -t 20 -w 1 --passes 1 --timeout 2
+    grep 'rank 1: .*receive.*rank 0' <<<"$output"
+}
+
 @test "a stopped rank is named" {
     start_endless_job latency -m 64K --timeout 2
     kill -STOP "${RANKS[1]}"

@@ -193,6 +193,28 @@ static void without_a_count_the_time_decides(void **state)
     assert_int_equal(spend(warmup_quota(&allowance, 1, 0), &(Pace){0}, MICROSECOND), 0);
 }
 
+static void a_slow_visit_has_its_last_trial_apart(void **state)
+{
+    (void)state;
+    const Quota whole = {2, 1000, 5 * MILLISECOND};
+    const struct {
+        int64_t before_ns, cycle_ns;
+        int early, late;
+    } cases[] = {
+        {MICROSECOND, MICROSECOND, 0, 1000},
+        {50 * MILLISECOND, 50 * MILLISECOND, 1, 1},
+        {50 * MILLISECOND, MICROSECOND, 999, 1}, /* only the warm-up was slow */
+        {2 * SECOND, 2 * SECOND, 0, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Quota visit = whole;
+        Pace pace = {cases[i].before_ns, cases[i].before_ns, 1};
+        assert_int_equal(spend(quota_take_early_trials(&visit, &pace), &pace, cases[i].cycle_ns),
+                         cases[i].early);
+        assert_int_equal(spend(visit, &pace, cases[i].cycle_ns), cases[i].late);
+    }
+}
+
 /* Over three visits, in batches of ten. Counts those that fall in the second half of a visit. */
 static int count_spot_checks(Quota quota, int64_t cycle_ns, int *late)
 {
@@ -234,6 +256,7 @@ int main(void)
         cmocka_unit_test(after_a_barrier_a_trial_takes_as_long_as_its_slowest_rank),
         cmocka_unit_test(a_count_is_met_exactly_over_passes_and_rounds),
         cmocka_unit_test(without_a_count_the_time_decides),
+        cmocka_unit_test(a_slow_visit_has_its_last_trial_apart),
         cmocka_unit_test(a_hundred_trials_are_chosen_from_all_of_a_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

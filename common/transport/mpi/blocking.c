@@ -86,9 +86,9 @@ static void run(const Transport *self, const Step *step)
 static int64_t answer(const Transport *self, const Step *in, const Step *out)
 {
     const Transfer *reply = out->transfers;
-    transport_await(self, in ? in->transfers : reply);
     if (in)
-        call_receive(self, in->transfers);
+        receive_blocking(self, in);
+    transport_await(self, reply);
     call_send(self, MPI_Send, reply);
     return clock_now();
 }

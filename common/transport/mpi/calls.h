@@ -45,6 +45,13 @@ static inline void run_in_turn(const Transport *self, const Step *step, Blocking
     }
 }
 
+/* The first half of an answer by blocking calls. */
+static inline void receive_blocking(const Transport *self, const Step *in)
+{
+    transport_await(self, in->transfers);
+    call_receive(self, in->transfers);
+}
+
 /* The state of a step of nonblocking calls: one of each for every transfer. */
 typedef struct {
     int count;
@@ -103,9 +110,10 @@ static inline void receive_persistent(const Transport *self, const Step *in, con
     MPI_Wait(state->requests, MPI_STATUS_IGNORE);
 }
 
-static inline int64_t finish_reply(MPI_Request *send)
+static inline int64_t finish_reply(const Transport *self, const Step *out, MPI_Request *send)
 {
     int64_t now_ns = clock_now();
+    transport_await(self, out->transfers);
     MPI_Wait(send, MPI_STATUS_IGNORE);
     return now_ns;
 }

@@ -98,7 +98,7 @@ static int64_t answer(const Transport *self, const Step *in, const Step *out)
     if (in)
         receive_persistent(self, in, ((const Parts *)in->state)->requests);
     start(self, out, 0, send);
-    return finish_reply(send);
+    return finish_reply(self, out, send);
 }
 
 static void run_traced(const Transport *self, const Step *step, Stamp *stamps, int64_t *now_ns)

@@ -31,7 +31,7 @@ static int64_t answer(const Transport *self, const Step *in, const Step *out)
     if (in)
         receive_persistent(self, in, in->state);
     MPI_Start(send);
-    return finish_reply(send);
+    return finish_reply(self, out, send);
 }
 
 static void start(const Transport *self, const Step *step, int index, MPI_Request *request)

@@ -30,10 +30,10 @@ static void run(const Transport *self, const Step *step)
  * waits to hear that its own was matched. */
 static int64_t answer(const Transport *self, const Step *in, const Step *out)
 {
-    transport_await(self, in ? in->transfers : out->transfers);
     if (in)
-        call_receive(self, in->transfers);
+        receive_blocking(self, in);
     int64_t now_ns = clock_now();
+    transport_await(self, out->transfers);
     call_send(self, MPI_Ssend, out->transfers);
     return now_ns;
 }
