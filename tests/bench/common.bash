@@ -43,7 +43,7 @@ use_case() {
     both_ways) TITLE='1 MiB both ways' BENCHMARK=bibandwidth BYTES=1048576 TRIALS=60 MESSAGES=128 OSU=bibw ;;
     pairs) TITLE='8 B rate of two pairs' JOB_RANKS=4 MESSAGES=128 OSU=mbw_mr ;;
     self)
-        TITLE='8 B to itself' BENCHMARK=replay TRIALS=600000 MESSAGES=1 OSU=''
+        BENCHMARK=replay MESSAGES=1 OSU=''
         OPTIONS=(--graph "$HERE/to_self.csv" --start back-to-back)
         ;;
     exchange)
@@ -81,7 +81,7 @@ job() {
         die "$* failed:"$'\n'"$(<"$SCRATCH/errors")"
 }
 
-# p2pbench_case WRAPPER... runs the case under env or valgrind, and prints CSV.
+# p2pbench_case WRAPPER... runs the case under env, or another wrapper, and prints CSV.
 p2pbench_case() {
     job "$@" "$P2PBENCH" "$BENCHMARK" -m "$BYTES" -t "$TRIALS" --format csv "${OPTIONS[@]}"
 }

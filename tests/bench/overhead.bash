@@ -1,7 +1,7 @@
 # p2pbench against the bare loops.
 
 # One launch with interleave.c in it, cut into passes of some 10 ms, and of ten trials at least: a
-# pass's last trial receives into freshly poisoned memory, which the bare loop never does.
+# pass's first trial receives into freshly poisoned memory, which the bare loop never does.
 # Prints the medians, over its pairs of batches, of p2pbench's
 # mean over the bare loop's, of their difference, and of the bare loop's mean.
 interleave() {
@@ -98,46 +98,4 @@ section_tracing() {
     heading 'Time that a message takes with --per-message, beyond the bare loop, within each launch'
     trace_case latency
     trace_case rate
-}
-
-# own_cost bare|p2pbench TRIALS prints own_cost.awk's counts for each rank, in order.
-own_cost() {
-    local TRIALS=$2 OPTIONS=("${OPTIONS[@]}" --warmup 100 --passes 1) profile
-    local callgrind=(valgrind --quiet --tool=callgrind --compress-strings=no --compress-pos=no
-        "--callgrind-out-file=$SCRATCH/profile.%p")
-    rm -f "$SCRATCH"/profile.*
-    if [[ $1 == bare ]]; then
-        job "${callgrind[@]}" "$BENCH/bare" "$BENCHMARK" "$METHOD" "$SYNC" "$BYTES" "$TRIALS"
-    else
-        p2pbench_case "${callgrind[@]}"
-    fi >/dev/null
-    for profile in "$SCRATCH"/profile.*; do
-        awk -v program="/$1" -v timed='common/transport/|engine/(batch|loops)|tests/bench/' -f "$HERE/own_cost.awk" "$profile"
-    done | awk '{ for (i = 1; i <= NF; i++) sum[i] += $i }
-                END { printf "%.0f %.0f %.0f\n", sum[1] / NR, sum[2] / NR, sum[3] / NR }'
-}
-
-# The difference between a long run and a short one leaves start-up out.
-cost_of_a_trial() {
-    local short long trials
-    trials=$(scaled 1000)
-    short=$(own_cost "$1" "$trials")
-    long=$(own_cost "$1" $((2 * trials)))
-    awk -v trials="$trials" '{ for (i = 1; i <= 3; i++) printf "%.1f ", ($(i + 3) - $i) / trials }' \
-        <<<"$short $long"
-}
-
-section_instructions() {
-    local name ours bare layout='  %-25s %10s %10s %13s %10s %16s\n'
-    heading "A rank's own instructions in a trial; those inside MPI and the C library are left out"
-    command -v valgrind >/dev/null || { skipped 'needs valgrind' && return; }
-    # shellcheck disable=SC2059
-    printf "$layout" '' 'in loop' bare 'clock reads' bare 'with analysis'
-    for name in latency rate exchange; do
-        use_case "$name"
-        ours=$(cost_of_a_trial p2pbench)
-        bare=$(cost_of_a_trial bare)
-        awk -v layout="$layout" -v title="$TITLE" '{ printf layout, title, $1, $4, $2, $5, $3 }' \
-            <<<"$ours $bare"
-    done
 }

@@ -99,7 +99,7 @@ time_sweep() {
 
 sweep_p2pbench() {
     time_sweep "$SCRATCH/sweep" "$P2PBENCH" "$BENCHMARK" --format csv "${OPTIONS[@]}"
-    csv_column median_us <"$SCRATCH/sweep" >>"$SCRATCH/our_figures"
+    csv_column mean_us <"$SCRATCH/sweep" >>"$SCRATCH/our_figures"
 }
 
 sweep_osu() {
@@ -107,27 +107,30 @@ sweep_osu() {
     grep '^[0-9]' "$SCRATCH/sweep" >>"$SCRATCH/osu_figures"
 }
 
-spread() {
-    awk -f "$HERE/median.awk" -f "$HERE/spread.awk" "$1"
+# report_sweeps TITLE COMMAND FIGURES
+report_sweeps() {
+    summarise "  $1" '' s <"$SCRATCH/$2"
+    awk -f "$HERE/spread.awk" "$SCRATCH/$3" | tee "$SCRATCH/spread_$2" | summarise '    its spread' '' %
 }
 
 compare_sweeps() {
-    local launches=$((ROUNDS < 4 ? 2 : ROUNDS / 2))
+    local launches=$((ROUNDS < 2 ? 2 : ROUNDS)) sweep=$BENCHMARK${OPTIONS:+ ${OPTIONS[*]}}
     rm -f "$SCRATCH"/*_figures
-    if find_osu "$OSU" >/dev/null; then
-        take_turns "$launches" sweep_p2pbench sweep_osu
-        summarise_ratio "$BENCHMARK${OPTIONS:+ ${OPTIONS[*]}}, wall time over OSU's" 0.667 sweep_p2pbench sweep_osu
-        summarise "  OSU, whose figures vary by $(spread "$SCRATCH/osu_figures")" '' s <"$SCRATCH/sweep_osu"
-    else
+    if ! find_osu "$OSU" >/dev/null; then
         take_turns "$launches" sweep_p2pbench
+        report_sweeps "$sweep" sweep_p2pbench our_figures
+        return
     fi
-    summarise "  $BENCHMARK, whose medians vary by $(spread "$SCRATCH/our_figures")" '' s \
-        <"$SCRATCH/sweep_p2pbench"
+    take_turns "$launches" sweep_p2pbench sweep_osu
+    report_sweeps "$sweep" sweep_p2pbench our_figures
+    report_sweeps "$OSU" sweep_osu osu_figures
+    summarise_ratio "wall time over OSU's" 0.667 sweep_p2pbench sweep_osu
+    summarise_ratio "spread over OSU's" 1 spread_sweep_p2pbench spread_sweep_osu
 }
 
 section_sweeps() {
     local name
-    heading 'Default sweeps, in half as many launches: wall time, and the deviation between launches'
+    heading 'Default sweeps: wall time, and the spread of the means between two launches'
     for name in latency bandwidth; do
         use_case "$name"
         OPTIONS=()

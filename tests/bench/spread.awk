@@ -1,15 +1,12 @@
-# Reads rows of a size and a figure, from several launches. Takes each size's standard deviation
-# between launches, and prints the median of those as a percentage.
+# Reads rows of a size and a figure, from one sweep after another. For each two sweeps, prints the
+# standard deviation between them as a percentage: the root of its mean square over the sizes.
 
-{
-    value = log($2)
-    step = value - mean[$1]
-    mean[$1] += step / ++launches[$1]
-    squares[$1] += step * (value - mean[$1])
-}
+$1 <= size { sweep++ }
+{ size = $1 }
+sweep % 2 == 0 { first[size] = $2; next }
+{ squares[sweep] += log($2 / first[size]) ^ 2 / 2; sizes[sweep]++ }
 
 END {
-    for (size in launches)
-        deviations[++count] = sqrt(squares[size] / (launches[size] - 1))
-    printf "%.1f %%", 100 * median(deviations, count)
+    for (each = 1; each <= sweep; each += 2)
+        print 100 * sqrt(squares[each] / sizes[each])
 }
