@@ -50,6 +50,11 @@ decided_by() {
     fact tcp-retransmission steady_loss '.observed > 0.002 and .observed < 0.01'
 }
 
+@test "offloads that are off are named with their host, at no stated cost" {
+    recorded offloads_off node1
+    finding host-setup '.time_share == null and .facts[0].subject == "eth0"'
+}
+
 @test "reordering is told from loss" {
     recorded reordering node1
     decided_by tcp-reordering resent_needlessly '.observed > 0.005 and .observed < 0.02'

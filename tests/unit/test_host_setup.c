@@ -22,8 +22,11 @@ typedef struct {
     struct {
         const char *path, *text;
     } files[2];
-    const char *buffer, *ucx_tls, *gpu_name;
-    bool over_tcp, staged, no_peermem;
+    const char *buffer, *gpu_name;
+    struct {
+        const char *name, *value;
+    } variable;
+    bool over_tcp, staged, no_peermem, by_pair, sat_out, card_not_found, one_host;
     enum { ACS_OFF, ACS_ON, ACS_HIDDEN } acs;
     int64_t bytes;  /* by default 1 MiB */
     double time_us; /* by default 150 */
@@ -92,7 +95,7 @@ static HostInfo probe(const Story *story, const char *interface)
     make_tree(story);
     settings_set(&host.settings, "cuda driver", "CUDA 13.0");
     settings_set(&host.settings, SETTING_RDMA_LINK_LAYER, "InfiniBand");
-    if (!story->over_tcp)
+    if (!story->over_tcp && !story->card_not_found)
         settings_set(&host.facts, FACT_RDMA_PORTS, "mlx5_0:1");
     settings_set(&host.facts, FACT_RDMA_LINE_RATE, "200000");
     settings_set(&host.facts, FACT_INTERFACES, interface);
@@ -112,18 +115,22 @@ static void add_traffic(Run *run, const char *column, int64_t bytes)
 /* The names of the facts, or "" or "not checked". */
 static Phrase tell(Story story)
 {
-    Run run = made_up_run(2, 2);
+    Run run = made_up_run(2, story.one_host ? 1 : 2);
+    run.work.by_pair = story.by_pair;
+    settings_set(&run.libraries, "mpi", "Open MPI v4.1.4");
     array_push(run.host_info, probe(&(Story){0}, "sound0"));
     array_push(run.host_info, probe(&story, "made-up0"));
     settings_set(&run.options, "buffer", story.buffer ? story.buffer : "host");
     settings_set(&run.options, "stage", story.staged ? "yes" : "no");
     run.link_rate = story.link_rate;
-    if (story.ucx_tls)
-        settings_set(&run.environment, "UCX_TLS", story.ucx_tls);
+    if (story.variable.name)
+        settings_set(&run.environment, story.variable.name, story.variable.value);
     array_each (RankInfo, rank, run.rank_info) {
-        rank->remote_swept_sends = rank->remote_swept_receives = 1;
+        rank->remote_swept_sends = rank->remote_swept_receives = !story.sat_out;
         snprintf(rank->placement.gpu, sizeof rank->placement.gpu, "%s",
-                 story.buffer ? "GPU-1" : "");
+                 !story.buffer                                  ? ""
+                 : story.one_host && rank > run.rank_info.items ? "GPU-2"
+                                                                : "GPU-1");
         snprintf(rank->placement.gpu_name, sizeof rank->placement.gpu_name, "%s",
                  story.gpu_name ? story.gpu_name : "NVIDIA H100");
     }
@@ -173,6 +180,7 @@ static void offloads_count_if_they_were_turned_off_and_the_payload_passed_them(v
     assert_told("", .over_tcp = true, .bytes = 711);
     assert_told("", .over_tcp = false);
     assert_told("", .over_tcp = true, .link_rate = 8e9);
+    assert_told("offloads_off", .over_tcp = true, .link_rate = 8e9, .by_pair = true);
     made_up_interface.features[0] = NULL;
 }
 
@@ -187,11 +195,13 @@ static void a_pcie_link_counts_if_it_is_what_limits_the_run(void **state)
     assert_told("", WITH(CARD "/current_link_width", "4\n"), .over_tcp = true);
     assert_told("", WITH(CARD "/current_link_width", "4\n"), .bytes = 8, .time_us = 2);
     assert_told("", WITH(CARD "/current_link_width", "1\n")); /* the run was faster than that */
+    assert_told("pcie_link", WITH(CARD "/current_link_width", "1\n"), .by_pair = true);
+    assert_told("pcie_link", WITH(CARD "/current_link_width", "4\n"), .sat_out = true);
     assert_told("", WITH(CARD "/max_link_speed", "32.0 GT/s PCIe\n"), .time_us = 50); /* enough */
-    assert_told("not checked", .files = {{CARD "/current_link_width", "0\n"},
-                                         {CARD "/current_link_speed", "Unknown\n"}});
 
     assert_told("pcie_link", WITH(GPU "/current_link_width", "4\n"), .buffer = "device");
+    assert_told("pcie_link", WITH(SWITCH_PORT "/max_link_speed", "8.0 GT/s PCIe\n"),
+                .buffer = "device");
     assert_told("", WITH(GPU "/current_link_width", "4\n"));
     assert_told("", WITH(GPU "/current_link_speed", "5.0 GT/s PCIe\n"), .buffer = "device");
     assert_told("", WITH(GPU "/current_link_width", "4\n"), .buffer = "device",
@@ -209,10 +219,27 @@ static void what_stands_in_the_way_of_gpu_direct_counts_only_for_it(void **state
     all.staged = false;
     all.buffer = "pinned";
     assert_string_equal(tell(all).text, "");
-    assert_told("not checked", .buffer = "device", .acs = ACS_HIDDEN);
+    all.buffer = "device,pinned";
+    assert_string_equal(tell(all).text, "");
+    all.buffer = "pinned,device";
+    assert_string_equal(tell(all).text, "iommu acs no_peer_memory");
     assert_told(
         "", .buffer = "device", .no_peermem = true,
         WITH("proc/driver/nvidia/version", "NVRM version: NVIDIA UNIX Open Kernel Module\n"));
+}
+
+static void what_was_not_read_is_not_checked(void **state)
+{
+    (void)state;
+    assert_told("not checked", .files = {{CARD "/current_link_width", "0\n"},
+                                         {CARD "/current_link_speed", "Unknown\n"}});
+    assert_told("not checked", .card_not_found = true);
+    assert_told("not checked", .buffer = "device", .acs = ACS_HIDDEN);
+    assert_told("not checked", .buffer = "device", WITH(GPU "/current_link_width", "0\n"));
+    assert_told("not checked", .buffer = "device",
+                WITH("proc/driver/nvidia/gpus/0000:03:00.0/information", ""));
+    assert_told("not checked", .buffer = "device", .one_host = true);
+    assert_told("", .one_host = true);
 }
 
 #define LIMIT(bytes) "proc/self/limits", "Max locked memory         " #bytes "   " #bytes " bytes\n"
@@ -224,10 +251,17 @@ static void locked_memory_is_low_at_the_default_or_below_the_buffers(void **stat
     assert_told("", .files = {{LIMIT(67108864)}});
     assert_told("locked_memory", .files = {{LIMIT(67108864)}}, .bytes = GIB, .time_us = 50000);
     assert_told("locked_memory", .files = {{LIMIT(65536)}}, .over_tcp = true);
-    assert_told("", .files = {{LIMIT(65536)}}, .over_tcp = true, .ucx_tls = "tcp,cuda_copy");
-    assert_told("", .files = {{LIMIT(65536)}}, .over_tcp = true, .ucx_tls = "^ib");
+    assert_told("", .files = {{LIMIT(65536)}}, .over_tcp = true,
+                .variable = {"UCX_TLS", "tcp,cuda_copy"});
+    assert_told("", .files = {{LIMIT(65536)}}, .over_tcp = true, .variable = {"UCX_TLS", "^ib"});
     assert_told("locked_memory", .files = {{LIMIT(65536)}}, .over_tcp = true,
-                .ucx_tls = "sm,rc,tcp");
+                .variable = {"UCX_TLS", "sm,rc,tcp"});
+    assert_told("", .files = {{LIMIT(65536)}}, .over_tcp = true,
+                .variable = {"OMPI_MCA_btl", "self,tcp"});
+    assert_told("locked_memory", .files = {{LIMIT(65536)}}, .over_tcp = true,
+                .variable = {"OMPI_MCA_btl", "self,openib,tcp"});
+    assert_told("locked_memory", .files = {{LIMIT(65536)}}, .over_tcp = true,
+                .variable = {"NCCL_IB_DISABLE", "1"});
     assert_told("", .files = {{LIMIT(65536)}, {PORT "/state", "1: DOWN\n"}}, .over_tcp = true);
     assert_told("", .files = {{LIMIT(65536)}, {PORT "/link_layer", "Ethernet\n"}},
                 .over_tcp = true);
@@ -277,14 +311,35 @@ static void tcp_within_a_host_gets_its_reason(void **state)
     }
 }
 
+static void a_host_that_the_library_takes_for_two_is_still_one(void **state)
+{
+    (void)state;
+    for (int alike = 0; alike < 2; alike++) {
+        Run run = made_up_run(2, 2);
+        run.hosts.items[1][strlen("node")] = alike ? '0' : '1';
+        settings_set(&run.libraries, "mpi", "MPICH 4.0.2");
+        settings_set(&run.environment, "MPIR_CVAR_NOLOCAL", "1");
+        add_trials(&run, 20, 711, 0.01, 0);
+        add_traffic(&run, "local_tcp_bytes", MIB);
+        Analysis analysis = analysis_of(&run);
+        const Finding *finding = findings_find(&analysis.findings, "tcp-within-host");
+        assert_int_equal(finding != NULL, alike);
+        if (finding)
+            assert_contains(changes_of(finding).text, "-MPIR_CVAR_NOLOCAL");
+        release(&analysis, &run);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(offloads_count_if_they_were_turned_off_and_the_payload_passed_them),
         cmocka_unit_test(a_pcie_link_counts_if_it_is_what_limits_the_run),
         cmocka_unit_test(what_stands_in_the_way_of_gpu_direct_counts_only_for_it),
+        cmocka_unit_test(what_was_not_read_is_not_checked),
         cmocka_unit_test(locked_memory_is_low_at_the_default_or_below_the_buffers),
         cmocka_unit_test(tcp_within_a_host_gets_its_reason),
+        cmocka_unit_test(a_host_that_the_library_takes_for_two_is_still_one),
     };
     return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
 }

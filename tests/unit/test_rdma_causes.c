@@ -20,7 +20,8 @@ typedef struct {
     const char *driver, *link_layer; /* by default mlx5 on InfiniBand */
     const char *ucx_tls, *ucx, *fact;
     const char *unread; /* a column that no port has */
-    int reading_ms;     /* that rank 1 sleeps in each row, to read the counters */
+    bool only_node1_lacks_it;
+    int reading_ms; /* that rank 1 sleeps in each row, to read the counters */
 } Story;
 
 typedef struct {
@@ -81,7 +82,8 @@ static Run play(Story story)
         bool refresh = end_ns - refreshed_ns >= story.cache_ms * MILLISECOND;
         refreshed_ns = refresh ? end_ns : refreshed_ns;
         Activity others = {
-            .moved = {{"remote_tcp_bytes", story.over_tcp ? MIB : 0}, {story.unread, UNAVAILABLE}}};
+            .moved = {{"remote_tcp_bytes", story.over_tcp ? MIB : 0},
+                      {story.only_node1_lacks_it ? NULL : story.unread, UNAVAILABLE}}};
         Activity own = {
             .moved = {{story.column ? story.column : "rdma_retries", draw(&events, refresh)},
                       {"rdma_timeouts", draw(&timeouts, refresh)},
@@ -310,6 +312,17 @@ static void marks_alone_do_not_rule_out_pause_frames(void **state)
     assert_false(lists(tell(story), "ruled_out", "rdma-congestion"));
 }
 
+static void the_counters_of_one_host_do_not_clear_another(void **state)
+{
+    (void)state;
+    Story story = {
+        .link_layer = "Ethernet", .unread = "rdma_waiting_ns", .only_node1_lacks_it = true};
+    assert_int_equal(coverage_in(&rdma_congestion_cause, story).kind, NOT_CHECKED);
+    assert_int_equal(coverage_in(&link_errors_cause, story).kind, CHECKED);
+    story.unread = "rdma_link_errors";
+    assert_int_equal(coverage_in(&link_errors_cause, story).kind, NOT_CHECKED);
+}
+
 static Outcome tell_with_duplicates(const char *net_retries, const char *losses)
 {
     Run run = play((Story){.stall_every = 200, .a_stall = 1, .driver = "rxe"});
@@ -388,6 +401,7 @@ int main(void)
         cmocka_unit_test(a_counter_that_cannot_see_rules_nothing_out),
         cmocka_unit_test(mlx5_does_not_count_the_retries_of_an_old_ucx),
         cmocka_unit_test(marks_alone_do_not_rule_out_pause_frames),
+        cmocka_unit_test(the_counters_of_one_host_do_not_clear_another),
         cmocka_unit_test(resending_what_had_arrived_is_no_loss),
         cmocka_unit_test(advice_fits_the_fabric),
         cmocka_unit_test(a_receiver_without_room_fails_no_host_and_hides_no_timeouts),

@@ -1,8 +1,8 @@
 /* What an administrator would have to change on a host. Each rule asks first whether the payload
  * passed that part. No experiment undoes any of them, so the cost stays unknown.
  *
- * Not seen: a narrow link further up, behind a PCIe switch; the offloads of the ports under a
- * bond; and traffic between the GPUs of one host. */
+ * Not seen: a narrow link further up, behind a PCIe switch, and the offloads of the ports under a
+ * bond. */
 #include "system/probes/host_setup.h"
 
 #include <fnmatch.h>
@@ -46,20 +46,30 @@ static const char *fact_about(const Run *run, int host, const char *fact, const 
     return run_host_fact(run, host, phrase("%s%s", fact, subject).text);
 }
 
-static bool has_option(const Run *run, const char *name, const char *word)
+static bool is_on(const Run *run, const char *option)
 {
-    const char *value = settings_get(&run->options, name);
-    return value && strstr(value, word);
+    return text_equal(settings_get(&run->options, option), "yes");
+}
+
+/* The times of a pair matrix are mostly those of other hosts, and so clear no one host. */
+static bool times_are_of_every_host(const Run *run)
+{
+    return !run->work.by_pair;
+}
+
+static double mean_message_bytes(const Case *it)
+{
+    const Workload *work = &it->run->work;
+    return workload_bytes(work, array_last(*it->sizes).bytes) /
+           (work->swept_messages + work->fixed_messages);
 }
 
 static void check_offloads(const Case *it, int host, const char *interface, Finding *finding)
 {
-    const Workload *work = &it->run->work;
     const char *names = fact_about(it->run, host, FACT_OFFLOADS_OFF, interface);
-    double message_bytes = workload_bytes(work, array_last(*it->sizes).bytes) /
-                           (work->swept_messages + work->fixed_messages);
-    bool fills_link = array_last(*it->sizes).line_rate_share > 1 - NOTABLE_SHARE;
-    if (names && message_bytes > ETHERNET_MTU && !fills_link)
+    bool fills_link = times_are_of_every_host(it->run) &&
+                      array_last(*it->sizes).line_rate_share > 1 - NOTABLE_SHARE;
+    if (names && mean_message_bytes(it) > ETHERNET_MTU && !fills_link)
         finding_add_on_host(finding, &offloads_fact, host, interface, names);
 }
 
@@ -88,7 +98,8 @@ static void check_link(const Case *it, int host, const char *device, double byte
         return;
     double rate = pcie_bytes_per_s(now);
     double share = bytes / rate * SECOND / array_last(*it->sizes).median_ns;
-    if (!(rate >= beyond_bytes_per_s) && share >= NOTABLE_SHARE && share <= 1)
+    bool was_bypassed = share > 1 && times_are_of_every_host(it->run);
+    if (!(rate >= beyond_bytes_per_s) && share >= NOTABLE_SHARE && !was_bypassed)
         finding_add_on_host(finding, &link_fact, host, device,
                             phrase("%g GT/s x%d, and could run at %g GT/s x%d", now.gt_s, now.lanes,
                                    best.gt_s, best.lanes)
@@ -114,36 +125,46 @@ static Texts cards_in_use(const Case *it, int host)
     return run_host_list(it->run, host, over_tcp ? FACT_INTERFACES : FACT_RDMA_PORTS);
 }
 
-static bool states_all_links(const Case *it, int host)
+static bool link_is_unreadable(const Run *run, int host, const char *device)
 {
-    Texts cards = cards_in_use(it, host);
-    bool states = true;
-    array_each (char *, card, cards)
-        states &= !text_equal(fact_about(it->run, host, FACT_PCIE_LINK, *card), SETUP_UNREADABLE);
-    texts_free(&cards);
-    return states;
+    return text_equal(fact_about(run, host, FACT_PCIE_LINK, device), SETUP_UNREADABLE);
 }
 
-/* They are taken to share the host's load and its line rate evenly. */
+/* They are taken to share the host's load and its line rate evenly. The load is that of the first
+ * round, which a host may have sat out; but a card that is in use has carried a message. */
 static void check_cards(const Case *it, int host, RemoteBytes load, Finding *finding)
 {
     Texts cards = cards_in_use(it, host);
+    double bytes = fmax(load.sent, load.received);
+    bytes = bytes > 0 ? bytes : mean_message_bytes(it);
     array_each (char *, card, cards) {
         check_offloads(it, host, *card, finding);
-        check_link(it, host, *card, fmax(load.sent, load.received) / (double)cards.count,
+        check_link(it, host, *card, bytes / (double)cards.count,
                    line_rate_of(it->run, host) / (double)cards.count, finding);
     }
     texts_free(&cards);
 }
 
+/* Of two kinds of buffer, the second is for the second half of the ranks. */
 static bool sends_from_gpu(const Run *run, const RankInfo *rank)
 {
-    return *rank->placement.gpu && has_option(run, "buffer", "device");
+    Texts kinds = text_split(settings_get(&run->options, "buffer"), ",");
+    size_t half = rank - run->rank_info.items >= run->ranks / 2;
+    bool does = *rank->placement.gpu && kinds.count > 0 &&
+                text_equal(kinds.items[MIN_OF(half, kinds.count - 1)], "device");
+    texts_free(&kinds);
+    return does;
+}
+
+/* Grace reaches its GPUs through NVLink, and keeps one lane of PCIe to manage them. */
+static bool gpu_is_on_pcie(const Placement *place)
+{
+    return !strstr(place->gpu_name, " GH") && !strstr(place->gpu_name, " GB");
 }
 
 static bool wants_gpu_direct(const Case *it)
 {
-    return payload_path(it->evidence) == PATH_FABRIC && !has_option(it->run, "stage", "yes");
+    return payload_path(it->evidence) == PATH_FABRIC && !is_on(it->run, "stage");
 }
 
 /* UCX takes a dma-buf from 1.14 on. A kernel's version does not tell, since vendors backport that.
@@ -160,8 +181,7 @@ static void check_gpu(const Case *it, const Placement *place, RemoteBytes load, 
 {
     const Run *run = it->run;
     int host = place->host;
-    /* Grace reaches its GPUs through NVLink, and keeps one lane of PCIe to manage them. */
-    if (!strstr(place->gpu_name, " GH") && !strstr(place->gpu_name, " GB"))
+    if (gpu_is_on_pcie(place))
         check_link(it, host, place->gpu, fmax(load.sent, load.received), line_rate_of(run, host),
                    finding);
     if (!wants_gpu_direct(it))
@@ -184,7 +204,7 @@ static bool chose_tcp(const Run *run)
         const char *name, *pattern;
     } choices[] = {
         {"OMPI_MCA_pml", "@(ob1|^*ucx*)"},
-        {"OMPI_MCA_btl", "!(^*)"},
+        {"OMPI_MCA_btl", "!(^*|?(*,)@(openib|uct|ofi)?(,*))"},
         {"UCX_TLS", "@(!(^*|?(*,)@(all|ib|rc|dc|ud)*)|^?(*,)ib?(,*))"},
         {"UCX_NET_DEVICES", "!(*:*|all)"},
         {"FI_PROVIDER", "@(tcp|sockets)*"},
@@ -194,8 +214,11 @@ static bool chose_tcp(const Run *run)
     };
     bool chose = carrier_of(run) == CARRIER_SOCKETS || settings_get(&run->options, "interface");
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
-        const char *value = value_in_force(run, choices[i].name);
-        chose |= value && fnmatch(choices[i].pattern, value, FNM_EXTMATCH) == 0;
+        const char *name = choices[i].name, *value = value_in_force(run, name);
+        /* Open MPI passes over a UCX that may use only TCP. */
+        bool applies =
+            variable_applies(run, name) || (uses_open_mpi(run) && text_starts_with(name, "UCX_"));
+        chose |= value && applies && fnmatch(choices[i].pattern, value, FNM_EXTMATCH) == 0;
     }
     return chose;
 }
@@ -253,10 +276,49 @@ static void advise(Finding *finding)
             finding_advise(finding, "%s", remedies[i].words);
 }
 
+/* This and the next say what could not be read, or return NULL. */
+static const char *unread_of_gpu(const Case *it, const Placement *place)
+{
+    const Run *run = it->run;
+    if (!fact_about(run, place->host, FACT_GPU_READ, place->gpu) ||
+        (gpu_is_on_pcie(place) && link_is_unreadable(run, place->host, place->gpu)))
+        return "a GPU's PCIe link cannot be read";
+    bool hides_acs =
+        text_equal(fact_about(run, place->host, FACT_ACS, place->gpu), SETUP_UNREADABLE);
+    return hides_acs && wants_gpu_direct(it) ? "only root can read ACS on the GPUs' PCIe switches"
+                                             : NULL;
+}
+
+static const char *unread_of_cards(const Case *it, int host)
+{
+    Texts cards = cards_in_use(it, host);
+    const char *unread = cards.count == 0 ? "a host's card in use was not found" : NULL;
+    array_each (char *, card, cards)
+        if (link_is_unreadable(it->run, host, *card))
+            unread = "a virtual or bonded card states no PCIe link";
+    texts_free(&cards);
+    return unread;
+}
+
+static bool uses_several_gpus(const Run *run)
+{
+    const char *first = NULL;
+    array_each (const RankInfo, rank, run->rank_info) {
+        if (!sends_from_gpu(run, rank))
+            continue;
+        first = first ? first : rank->placement.gpu;
+        if (!text_equal(first, rank->placement.gpu))
+            return true;
+    }
+    return false;
+}
+
 static Coverage coverage(const Case *it)
 {
     const Run *run = it->run;
     PayloadPath path = payload_path(it->evidence);
+    if (path == PATH_WITHIN_HOST && uses_several_gpus(run))
+        return checked_if(false, "whether the GPUs talk over PCIe or NVLink is not known");
     if (path == PATH_WITHIN_HOST)
         return (Coverage){BESIDE_THE_POINT, NULL};
     if (!run_host_fact(run, 0, FACT_SETUP_READ))
@@ -265,15 +327,13 @@ static Coverage coverage(const Case *it)
         return checked_if(false, NO_COUNTERS);
     if (!run->complete) /* the facts are from before the first trial */
         return checked_if(false, "the run ended before its cards were known");
+    const char *unread = NULL;
     array_each (const RankInfo, rank, run->rank_info)
-        if (sends_from_gpu(run, rank) && wants_gpu_direct(it) &&
-            text_equal(fact_about(run, rank->placement.host, FACT_ACS, rank->placement.gpu),
-                       SETUP_UNREADABLE))
-            return checked_if(false, "only root can read ACS on the GPUs' PCIe switches");
-    for (int host = 0; host < (int)run->hosts.count; host++)
-        if (!states_all_links(it, host))
-            return checked_if(false, "a virtual or bonded card states no PCIe link");
-    return checked_if(true, NULL);
+        if (!unread && sends_from_gpu(run, rank))
+            unread = unread_of_gpu(it, &rank->placement);
+    for (int host = 0; !unread && host < (int)run->hosts.count; host++)
+        unread = unread_of_cards(it, host);
+    return checked_if(!unread, unread);
 }
 
 static void describe(const Case *it, const EventSet *blamed, Finding *finding)
@@ -294,7 +354,7 @@ static void describe(const Case *it, const EventSet *blamed, Finding *finding)
         hosts[host].load.received += own.received;
         if (sends_from_gpu(run, rank))
             check_gpu(it, &rank->placement, own, finding);
-        else if (!has_option(run, "reuse-buffer", "yes"))
+        else if (!is_on(run, "reuse-buffer"))
             hosts[host].buffer_bytes = fmax(hosts[host].buffer_bytes, own.received);
     }
     for (int host = 0; host < (int)run->hosts.count; host++) {

@@ -16,8 +16,10 @@ static const PortSignal signals[] = {
 static const char *const advice[FABRICS] = {
     [FABRIC_INFINIBAND] = "Follow PortXmitWait from these hosts through the switches "
                           "(ibqueryerrors) to where it ends, and see that adaptive routing is on",
-    [FABRIC_ETHERNET] = "Look at the switches' queues, their ECN thresholds and their pause "
-                        "counters, and at how evenly flows are spread over the uplinks",
+    [FABRIC_ETHERNET] =
+        "See which way the pauses go (ethtool -S). Those that a host sends mean that its memory or "
+        "PCIe cannot keep up. Otherwise look at the switches' queues, their ECN thresholds and "
+        "their pause counters, and at how evenly flows are spread over the uplinks",
     [FABRIC_OMNI_PATH] = "Find the congested ports with opatop",
     [FABRIC_SLINGSHOT] = "hni_tx_paused means that the switch holds a host back, and hni_rx_paused "
                          "that the host's memory or PCIe cannot keep up",
@@ -26,8 +28,7 @@ static const char *const advice[FABRICS] = {
 /* On Ethernet flow control shows only in the interface's statistics, which a driver may lack. */
 static bool misses_pauses(const Case *it)
 {
-    return !evidence_has(it->evidence, "rdma_waiting_ns") &&
-           payload_path(it->evidence) == PATH_FABRIC &&
+    return !all_ports_count(it, "rdma_waiting_ns") && payload_path(it->evidence) == PATH_FABRIC &&
            fabric_of(it->evidence, 0) == FABRIC_ETHERNET;
 }
 
@@ -69,7 +70,7 @@ static void describe(const Case *it, const EventSet *blamed, Finding *finding)
 
 const Cause rdma_congestion_cause = {
     .name = "rdma-congestion",
-    .summary = "The fabric was congested, and held the senders back.",
+    .summary = "The fabric or a receiver was congested, and held the senders back.",
     .advice = ADVICE({"Send fewer messages at once", .option = "in-flight", .argument = "1"},
                      {.words = "Run again with fewer ranks a host, or when the fabric is quiet, to "
                                "tell this run's load from that of other jobs"}),

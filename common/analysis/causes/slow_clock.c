@@ -58,8 +58,10 @@ static void describe(const Case *it, const EventSet *blamed, Finding *finding)
         double trial_ns = workload_whole_ns(&run->work, smallest->median_ns);
         bool is_true = was_grouped(run, smallest->bytes) &&
                        read_ns < COSTLY_SHARE * trial_ns * (double)run->clock.largest_group;
-        finding_add(finding, is_true ? &grouped_fact : &lone_fact, trial_ns, NAN)->bytes =
-            smallest->bytes;
+        /* Back to back, the slow clock may be that of a rank which only answers. */
+        if (is_true || !run->work.back_to_back || read_ns_on(run, 0) > SLOW_CLOCK_NS)
+            finding_add(finding, is_true ? &grouped_fact : &lone_fact, trial_ns, NAN)->bytes =
+                smallest->bytes;
     }
     array_free(hosts);
 }

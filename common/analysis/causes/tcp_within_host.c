@@ -143,7 +143,7 @@ static void describe(const Case *it, const EventSet *blamed, Finding *finding)
 
 static Coverage coverage(const Case *it)
 {
-    if (was_asked_for(it->run) || !(it->run->work.within_host_messages > 0))
+    if (was_asked_for(it->run) || fewest_local_messages(it->run) == 0)
         return (Coverage){BESIDE_THE_POINT, NULL};
     return checked_if(evidence_has(it->evidence, "local_tcp_bytes"),
                       "the kernel does not count a socket's bytes");

@@ -36,3 +36,12 @@ bool evidence_has(const Evidence *evidence, const char *column)
 {
     return evidence->available[counter_named(column)];
 }
+
+bool evidence_has_wherever(const Evidence *evidence, const char *column, const char *companion)
+{
+    int counter = counter_named(column), other = counter_named(companion);
+    for (size_t rank = 0; rank < evidence->run->rank_info.count; rank++)
+        if (evidence->ranks[rank].available[other] && !evidence->ranks[rank].available[counter])
+            return false;
+    return evidence->available[counter];
+}

@@ -30,6 +30,7 @@ typedef enum {
 typedef struct {
     Totals totals[READING_SETS];
     double longest_pause_ns; /* asleep, within one reading of the control */
+    bool available[MAX_COUNTERS];
 } RankEvidence;
 
 typedef struct {
@@ -54,5 +55,8 @@ double evidence_on_host(const Evidence *evidence, ReadingSet set, int host, cons
 double evidence_total(const Evidence *evidence, ReadingSet set, const char *column);
 
 bool evidence_has(const Evidence *evidence, const char *column);
+
+/* Likewise, and no rank lacks it that has the `companion` column. */
+bool evidence_has_wherever(const Evidence *evidence, const char *column, const char *companion);
 
 #endif

@@ -371,7 +371,8 @@ static void match_interval(const CounterInterval *interval, void *context)
         return;
     matcher->reads_host = false;
     for (int counter = 0; counter < counter_count(); counter++) {
-        evidence->available[counter] |= interval->moved[counter] >= 0;
+        rank->available[counter] |= interval->moved[counter] >= 0;
+        evidence->available[counter] |= rank->available[counter];
         matcher->reads_host |=
             interval->moved[counter] >= 0 && counter_scope(counter) == SCOPE_HOST;
     }

@@ -34,6 +34,20 @@ static double least_bytes_for(const Evidence *evidence, double messages, bool re
            (bytes_a_message(evidence, remote) + evidence->main_trials * LEAST_HEADER_BYTES);
 }
 
+/* Under MPIR_CVAR_NOLOCAL, the library calls each rank a host. */
+static bool splits_hosts(const Run *run)
+{
+    for (size_t host = 1; host < run->hosts.count; host++)
+        if (text_equal(run->hosts.items[host], run->hosts.items[0]))
+            return true;
+    return false;
+}
+
+double fewest_local_messages(const Run *run)
+{
+    return fmax(run->work.within_host_messages, splits_hosts(run));
+}
+
 PayloadPath payload_path(const Evidence *evidence)
 {
     const Run *run = evidence->run;
@@ -49,12 +63,14 @@ PayloadPath payload_path(const Evidence *evidence)
     if (!evidence_has(evidence, "remote_tcp_bytes"))
         return PATH_UNKNOWN;
     double seen = evidence_total(evidence, WHOLE_RUN, "remote_tcp_bytes");
+    if (splits_hosts(run))
+        seen += evidence_total(evidence, WHOLE_RUN, "local_tcp_bytes");
     return seen > 0 && seen >= least_bytes_for(evidence, remote, true) ? PATH_TCP : PATH_FABRIC;
 }
 
 bool payload_uses_local_tcp(const Evidence *evidence)
 {
     double seen = evidence_total(evidence, WHOLE_RUN, "local_tcp_bytes");
-    double expected = least_bytes_for(evidence, evidence->run->work.within_host_messages, false);
+    double expected = least_bytes_for(evidence, fewest_local_messages(evidence->run), false);
     return expected > 0 && seen >= MAX_OF(expected, LEAST_LOCAL_BYTES);
 }

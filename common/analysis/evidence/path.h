@@ -14,6 +14,9 @@ typedef enum {
 
 PayloadPath payload_path(const Evidence *evidence);
 
+/* Of a trial, that stay within a host; one, if the library takes one host for several. */
+double fewest_local_messages(const Run *run);
+
 /* Whether the messages that stay within a host went through TCP. */
 bool payload_uses_local_tcp(const Evidence *evidence);
 

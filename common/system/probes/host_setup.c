@@ -74,9 +74,14 @@ static void describe_each(const char *root, const char *fact, Settings *facts,
 
 static void describe_gpu(const char *device, const char *uuid, Settings *facts)
 {
-    /* An idle GPU slows its link down, so only the lanes count. */
-    PcieLink best = pcie_best_link(device);
-    add_link(uuid, (PcieLink){best.gt_s, pcie_present_link(device).lanes}, best, facts);
+    settings_set(facts, phrase(FACT_GPU_READ "%s", uuid).text, "yes");
+
+    /* An idle GPU slows its link down, so the speed is the most that it and its slot can do. */
+    char *port = text_format("%s/..", device);
+    PcieLink best = pcie_best_link(device), slot = pcie_best_link(port);
+    double gt_s = slot.gt_s > 0 ? MIN_OF(best.gt_s, slot.gt_s) : best.gt_s;
+    add_link(uuid, (PcieLink){gt_s, pcie_present_link(device).lanes}, best, facts);
+    free(port);
 
     /* Arm's SMMU translates by design, on the hosts that NVIDIA builds around it. */
     Phrase domain = kernel_file_line(device, "iommu_group/type");

@@ -2,7 +2,9 @@
 #ifndef P2PBENCH_SYSTEM_PROBES_HOST_SETUP_H
 #define P2PBENCH_SYSTEM_PROBES_HOST_SETUP_H
 
-#define FACT_SETUP_READ "set-up read" /* "yes" */
+/* "yes". A GPU's UUID follows the second. */
+#define FACT_SETUP_READ "set-up read"
+#define FACT_GPU_READ "set-up read of "
 
 /* In place of a value, for a link or for ACS. */
 #define SETUP_UNREADABLE "unreadable"
