@@ -58,6 +58,13 @@ static void barrier(const Batcher *batcher)
         MPI_Barrier(batcher->launch->job->control);
 }
 
+/* A barrier that the watchdog is told of. */
+static void meet(const Batcher *batcher)
+{
+    state_set(batcher->launch->state->phase, PHASE_BARRIER);
+    barrier(batcher);
+}
+
 /* The gap is no evidence about trials. */
 static void get_ready(Batcher *batcher, int64_t sleep_ns)
 {
@@ -199,8 +206,7 @@ static void verify_before(Batcher *batcher, int64_t trial)
     bool checks = is_verified(batcher, trial - 1), poisons = is_verified(batcher, trial);
     if (!checks && !poisons)
         return;
-    state_set(batcher->launch->state->phase, PHASE_BARRIER);
-    barrier(batcher);
+    meet(batcher);
     if (checks)
         verifier_check(&batcher->verifier);
     if (poisons)
@@ -237,14 +243,25 @@ static void let_threads_sleep(Batcher *batcher)
         thread_pool_sleep(batcher->pool);
 }
 
-void batcher_run_once(Batcher *batcher)
+static void run_unrecorded(Batcher *batcher)
 {
     if (batcher->pool)
         thread_pool_wake(batcher->pool);
     hand_out_stamps(batcher, NULL, 1);
     run_range((TrialRange){batcher, 0, 1, NULL});
     let_threads_sleep(batcher);
+}
+
+void batcher_run_once(Batcher *batcher)
+{
+    run_unrecorded(batcher);
     barrier(batcher);
+}
+
+void batcher_poison(Batcher *batcher)
+{
+    verifier_poison(&batcher->verifier);
+    meet(batcher);
 }
 
 void batcher_run_verified(Batcher *batcher, int trials)
@@ -253,10 +270,10 @@ void batcher_run_verified(Batcher *batcher, int trials)
         /* Where buffers rotate, one poisoning lasts until each has had its turn. */
         if ((size_t)trial % batcher->exchanges->turns == 0)
             verifier_poison(&batcher->verifier);
-        state_set(batcher->launch->state->phase, PHASE_BARRIER);
-        barrier(batcher);
+        meet(batcher);
         state_set(batcher->launch->state->phase, PHASE_TRIAL);
-        batcher_run_once(batcher);
+        run_unrecorded(batcher);
+        meet(batcher);
         verifier_check(&batcher->verifier);
     }
     batcher->did_other_work |= trials > 0;

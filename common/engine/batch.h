@@ -60,6 +60,9 @@ void batcher_run(Batcher *batcher, const Batch *batch, const Pace *pace, Stamp *
 /* Collective. One trial that is not recorded. */
 void batcher_run_once(Batcher *batcher);
 
+/* Collective. Poisons the buffers and waits for all ranks, so that this is no part of a batch. */
+void batcher_poison(Batcher *batcher);
+
 /* Collective. So many trials that are verified, and not recorded. */
 void batcher_run_verified(Batcher *batcher, int trials);
 

@@ -214,15 +214,15 @@ static bool run_quota(Schedule *schedule, SizeState *size, Batch batch, Quota qu
  * long for spot checks, the last has the poison to itself. */
 static bool run_and_verify(Schedule *schedule, SizeState *size, Batch batch, Quota trials)
 {
-    Verifier *verifier = &schedule->measurement->batcher.verifier;
+    Batcher *batcher = &schedule->measurement->batcher;
     if (quota_is_spent(&trials) || schedule->watch.is_over)
         return true;
     if (!run_quota(schedule, size, batch, quota_take_early_trials(&trials, &size->pace)))
         return false;
-    verifier_poison(verifier);
+    batcher_poison(batcher);
     if (!run_quota(schedule, size, batch, trials))
         return false;
-    verifier_check(verifier);
+    verifier_check(&batcher->verifier);
     return true;
 }
 

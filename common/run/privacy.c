@@ -187,9 +187,11 @@ void run_withhold_hosts(Run *run)
     }
     array_each (Setting, leaf, run->health_switches)
         replace_hosts(hosts, &leaf->name);
-    for (size_t host = 0; host < hosts->count; host++) {
+    /* From the last, so that a name which repeats finds its first place, and stays a repeat. */
+    for (size_t host = hosts->count; host-- > 0;) {
+        size_t first = texts_intern(&run->hosts, hosts->items[host]);
         free(hosts->items[host]);
-        hosts->items[host] = text_format("host%zu", host);
+        hosts->items[host] = text_format("host%zu", first);
     }
 }
 

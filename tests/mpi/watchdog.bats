@@ -23,9 +23,10 @@ saved_run_is_incomplete() {
 }
 
 @test "a hang in a trial that is only verified names its peer too" {
-    FAULT=drop FAULT_RANK=0 FAULT_BYTES=711 FAULT_AT=23 run -4 launch_with_shim fault 2 \
+    FAULT=drop FAULT_RANK=1 FAULT_BYTES=711 FAULT_AT=23 run -4 launch_with_shim fault 2 \
         latency -m 711 -t 20 -w 1 --passes 1 --timeout 2
-    grep 'rank 1: .*receive.*rank 0' <<<"$output"
+    grep 'rank 0: .*receive.*rank 1' <<<"$output"
+    grep 'rank 1: .*barrier' <<<"$output"
 }
 
 @test "a stopped rank is named" {

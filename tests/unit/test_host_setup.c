@@ -5,6 +5,8 @@
 #include "kernel_tree.h"
 #include "made_up_counters.h"
 #include "made_up_interface.h"
+#include "run/privacy.h"
+#include "system/probes/clock_source.h"
 #include "system/probes/host_setup.h"
 #include "system/probes/rdma.h"
 
@@ -26,11 +28,13 @@ typedef struct {
     struct {
         const char *name, *value;
     } variable;
-    bool over_tcp, staged, no_peermem, by_pair, sat_out, card_not_found, one_host;
+    bool over_tcp, staged, no_peermem, idle, card_not_found, one_host;
     enum { ACS_OFF, ACS_ON, ACS_HIDDEN } acs;
     int64_t bytes;  /* by default 1 MiB */
     double time_us; /* by default 150 */
     double link_rate;
+    int sound_hosts; /* if any: so many more, in a pair matrix whose other pairs take 50 us */
+    bool two_gpus;   /* each host has a second rank, with a sound GPU of its own */
 } Story;
 
 static Phrase tree;
@@ -112,30 +116,51 @@ static void add_traffic(Run *run, const char *column, int64_t bytes)
     fclose(file);
 }
 
+static void add_matrix(Run *run, double node1_ms)
+{
+    run->work.swept_messages = 1;
+    run->work.by_pair = true;
+    for (int first = 0; first < run->ranks; first++)
+        for (int second = first + 1; second < run->ranks; second++)
+            add_trials_like(run, 20, (Trial){.bytes = MIB, .pair = {first, second}},
+                            first == 1 || second == 1 ? node1_ms : 0.05);
+}
+
+static void place_ranks(const Story *story, Run *run)
+{
+    for (int i = 0; i < run->ranks; i++) {
+        RankInfo *rank = &run->rank_info.items[i];
+        bool has_second_gpu = i % 2 == 1 && (story->one_host || story->two_gpus);
+        rank->remote_swept_sends = rank->remote_swept_receives = !(story->idle && i == 1);
+        if (story->buffer)
+            snprintf(rank->placement.gpu, sizeof rank->placement.gpu, "GPU-%d", 1 + has_second_gpu);
+        snprintf(rank->placement.gpu_name, sizeof rank->placement.gpu_name, "%s",
+                 story->gpu_name ? story->gpu_name : "NVIDIA H100");
+    }
+}
+
 /* The names of the facts, or "" or "not checked". */
 static Phrase tell(Story story)
 {
-    Run run = made_up_run(2, story.one_host ? 1 : 2);
-    run.work.by_pair = story.by_pair;
+    int hosts = 2 + story.sound_hosts;
+    Run run = made_up_run(story.two_gpus ? 2 * hosts : hosts, story.one_host ? 1 : hosts);
+    for (int host = 0; host < hosts; host++) {
+        array_push(run.host_info,
+                   host == 1 ? probe(&story, "made-up0") : probe(&(Story){0}, "sound0"));
+        settings_set(&array_last(run.host_info).facts, FACT_GPU_READ "GPU-2", "yes");
+    }
     settings_set(&run.libraries, "mpi", "Open MPI v4.1.4");
-    array_push(run.host_info, probe(&(Story){0}, "sound0"));
-    array_push(run.host_info, probe(&story, "made-up0"));
     settings_set(&run.options, "buffer", story.buffer ? story.buffer : "host");
     settings_set(&run.options, "stage", story.staged ? "yes" : "no");
     run.link_rate = story.link_rate;
     if (story.variable.name)
         settings_set(&run.environment, story.variable.name, story.variable.value);
-    array_each (RankInfo, rank, run.rank_info) {
-        rank->remote_swept_sends = rank->remote_swept_receives = !story.sat_out;
-        snprintf(rank->placement.gpu, sizeof rank->placement.gpu, "%s",
-                 !story.buffer                                  ? ""
-                 : story.one_host && rank > run.rank_info.items ? "GPU-2"
-                                                                : "GPU-1");
-        snprintf(rank->placement.gpu_name, sizeof rank->placement.gpu_name, "%s",
-                 story.gpu_name ? story.gpu_name : "NVIDIA H100");
-    }
-    add_trials(&run, 20, story.bytes ? story.bytes : MIB,
-               (story.time_us > 0 ? story.time_us : 150) / 1000, 0);
+    place_ranks(&story, &run);
+    double time_ms = (story.time_us > 0 ? story.time_us : 150) / 1000;
+    if (story.sound_hosts > 0)
+        add_matrix(&run, time_ms);
+    else
+        add_trials(&run, 20, story.bytes ? story.bytes : MIB, time_ms, 0);
     add_traffic(&run, "remote_tcp_bytes", story.over_tcp ? GIB : 0);
 
     Analysis analysis = analysis_of(&run);
@@ -180,7 +205,9 @@ static void offloads_count_if_they_were_turned_off_and_the_payload_passed_them(v
     assert_told("", .over_tcp = true, .bytes = 711);
     assert_told("", .over_tcp = false);
     assert_told("", .over_tcp = true, .link_rate = 8e9);
-    assert_told("offloads_off", .over_tcp = true, .link_rate = 8e9, .by_pair = true);
+    assert_told("offloads_off", .over_tcp = true, .sound_hosts = 6);
+    assert_told("", .over_tcp = true, .sound_hosts = 6, .time_us = 50);
+    assert_told("", .over_tcp = true, .idle = true);
     made_up_interface.features[0] = NULL;
 }
 
@@ -195,13 +222,19 @@ static void a_pcie_link_counts_if_it_is_what_limits_the_run(void **state)
     assert_told("", WITH(CARD "/current_link_width", "4\n"), .over_tcp = true);
     assert_told("", WITH(CARD "/current_link_width", "4\n"), .bytes = 8, .time_us = 2);
     assert_told("", WITH(CARD "/current_link_width", "1\n")); /* the run was faster than that */
-    assert_told("pcie_link", WITH(CARD "/current_link_width", "1\n"), .by_pair = true);
-    assert_told("pcie_link", WITH(CARD "/current_link_width", "4\n"), .sat_out = true);
+    assert_told("pcie_link", WITH(CARD "/current_link_width", "4\n"), .sound_hosts = 6);
+    assert_told("", WITH(CARD "/current_link_width", "1\n"), .sound_hosts = 6);
+    assert_told("", WITH(CARD "/current_link_width", "4\n"), .idle = true);
     assert_told("", WITH(CARD "/max_link_speed", "32.0 GT/s PCIe\n"), .time_us = 50); /* enough */
 
     assert_told("pcie_link", WITH(GPU "/current_link_width", "4\n"), .buffer = "device");
     assert_told("pcie_link", WITH(SWITCH_PORT "/max_link_speed", "8.0 GT/s PCIe\n"),
                 .buffer = "device");
+    assert_told("", WITH(SWITCH_PORT "/max_link_speed", "8.0 GT/s PCIe\n"), .buffer = "device",
+                .two_gpus = true);
+    /* It sat out the first round. */
+    assert_told("pcie_link", WITH(GPU "/current_link_width", "4\n"), .buffer = "device",
+                .sound_hosts = 1, .idle = true);
     assert_told("", WITH(GPU "/current_link_width", "4\n"));
     assert_told("", WITH(GPU "/current_link_speed", "5.0 GT/s PCIe\n"), .buffer = "device");
     assert_told("", WITH(GPU "/current_link_width", "4\n"), .buffer = "device",
@@ -321,11 +354,32 @@ static void a_host_that_the_library_takes_for_two_is_still_one(void **state)
         settings_set(&run.environment, "MPIR_CVAR_NOLOCAL", "1");
         add_trials(&run, 20, 711, 0.01, 0);
         add_traffic(&run, "local_tcp_bytes", MIB);
+        run_withhold_hosts(&run);
         Analysis analysis = analysis_of(&run);
         const Finding *finding = findings_find(&analysis.findings, "tcp-within-host");
         assert_int_equal(finding != NULL, alike);
         if (finding)
             assert_contains(changes_of(finding).text, "-MPIR_CVAR_NOLOCAL");
+        release(&analysis, &run);
+    }
+}
+
+static void a_slow_clock_that_only_answers_inflates_no_time(void **state)
+{
+    (void)state;
+    for (int slow = 0; slow < 2; slow++) {
+        Run run = made_up_run(2, 2);
+        run.work.back_to_back = true;
+        for (int host = 0; host < 2; host++) {
+            array_push(run.host_info, (HostInfo){0});
+            settings_set(&array_last(run.host_info).facts, FACT_CLOCK_READ_NS,
+                         host == slow ? "2000" : "30");
+        }
+        add_trials(&run, 20, 8, 0.003, 0);
+        Analysis analysis = analysis_of(&run);
+        assert_int_equal(finding_fact(expect_finding(&analysis, "slow-clock"), "timed_singly") !=
+                             NULL,
+                         slow == 0);
         release(&analysis, &run);
     }
 }
@@ -340,6 +394,7 @@ int main(void)
         cmocka_unit_test(locked_memory_is_low_at_the_default_or_below_the_buffers),
         cmocka_unit_test(tcp_within_a_host_gets_its_reason),
         cmocka_unit_test(a_host_that_the_library_takes_for_two_is_still_one),
+        cmocka_unit_test(a_slow_clock_that_only_answers_inflates_no_time),
     };
     return cmocka_run_group_tests(tests, scratch_create, scratch_remove);
 }

@@ -8,12 +8,11 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "analysis/causes/cause.h"
+#include "analysis/causes/shared/loads.h"
 #include "analysis/evidence/fabric.h"
 #include "analysis/evidence/path.h"
 #include "analysis/summary/libraries.h"
 #include "analysis/summary/line_rate.h"
-#include "base/clock.h"
 #include "system/pcie.h"
 #include "system/probes/rdma.h"
 
@@ -41,6 +40,13 @@ static const FactType locked_memory_fact = {
     "locked_memory",
     .words = "On {hosts}, a rank may lock only {value} of memory[, which may be why {subject}]."};
 
+/* What a host's ranks moved to and from other hosts. */
+typedef struct {
+    RemoteLoad load, gpu_load;
+    Texts gpus;          /* that had a part in it */
+    double buffer_bytes; /* the most that a rank receives into, in host memory */
+} HostUse;
+
 static const char *fact_about(const Run *run, int host, const char *fact, const char *subject)
 {
     return run_host_fact(run, host, phrase("%s%s", fact, subject).text);
@@ -51,25 +57,18 @@ static bool is_on(const Run *run, const char *option)
     return text_equal(settings_get(&run->options, option), "yes");
 }
 
-/* The times of a pair matrix are mostly those of other hosts, and so clear no one host. */
-static bool times_are_of_every_host(const Run *run)
-{
-    return !run->work.by_pair;
-}
-
-static double mean_message_bytes(const Case *it)
+/* They cost nothing where a link is full: in a pair matrix the host's own, and else the busiest. */
+static void check_offloads(const Case *it, int host, const char *interface, RemoteLoad load,
+                           Finding *finding)
 {
     const Workload *work = &it->run->work;
-    return workload_bytes(work, array_last(*it->sizes).bytes) /
-           (work->swept_messages + work->fixed_messages);
-}
-
-static void check_offloads(const Case *it, int host, const char *interface, Finding *finding)
-{
+    const SizeSummary *largest = &array_last(*it->sizes);
     const char *names = fact_about(it->run, host, FACT_OFFLOADS_OFF, interface);
-    bool fills_link = times_are_of_every_host(it->run) &&
-                      array_last(*it->sizes).line_rate_share > 1 - NOTABLE_SHARE;
-    if (names && mean_message_bytes(it) > ETHERNET_MTU && !fills_link)
+    double message_bytes =
+        workload_bytes(work, largest->bytes) / (work->swept_messages + work->fixed_messages);
+    double fullness = work->by_pair ? remote_load_share(load, line_rate_of(it->run, host))
+                                    : largest->line_rate_share;
+    if (names && message_bytes > ETHERNET_MTU && !(fullness > 1 - NOTABLE_SHARE))
         finding_add_on_host(finding, &offloads_fact, host, interface, names);
 }
 
@@ -88,35 +87,21 @@ static bool parse_links(const char *text, PcieLink *now, PcieLink *best)
     return ok;
 }
 
-/* A link is in the way if it is slower than what lies beyond it, and needs a notable part of a
- * trial for its `bytes`. If it would need more than the trial, they took another way. */
-static void check_link(const Case *it, int host, const char *device, double bytes,
-                       double beyond_bytes_per_s, Finding *finding)
+/* The host has so many `devices` like this one, which are taken to share its load and its line rate
+ * evenly. Their links are in the way if they are slower than that, and need a notable part of a
+ * trial. If they would need more than the trial, the bytes took another way. */
+static void check_link(const Case *it, int host, const char *device, size_t devices,
+                       RemoteLoad load, Finding *finding)
 {
     PcieLink now, best;
     if (!parse_links(fact_about(it->run, host, FACT_PCIE_LINK, device), &now, &best))
         return;
-    double rate = pcie_bytes_per_s(now);
-    double share = bytes / rate * SECOND / array_last(*it->sizes).median_ns;
-    bool was_bypassed = share > 1 && times_are_of_every_host(it->run);
-    if (!(rate >= beyond_bytes_per_s) && share >= NOTABLE_SHARE && !was_bypassed)
+    double rate = pcie_bytes_per_s(now) * (double)devices, share = remote_load_share(load, rate);
+    if (!(rate >= line_rate_of(it->run, host)) && share >= NOTABLE_SHARE && share <= 1)
         finding_add_on_host(finding, &link_fact, host, device,
                             phrase("%g GT/s x%d, and could run at %g GT/s x%d", now.gt_s, now.lanes,
                                    best.gt_s, best.lanes)
                                 .text);
-}
-
-/* In a trial of the largest size. */
-typedef struct {
-    double sent, received;
-} RemoteBytes;
-
-static RemoteBytes remote_load(const Case *it, const RankInfo *rank)
-{
-    double swept = (double)workload_message_bytes(&it->run->work, array_last(*it->sizes).bytes);
-    return (RemoteBytes){(double)rank->remote_swept_sends * swept + (double)rank->remote_send_bytes,
-                         (double)rank->remote_swept_receives * swept +
-                             (double)rank->remote_receive_bytes};
 }
 
 static Texts cards_in_use(const Case *it, int host)
@@ -130,17 +115,12 @@ static bool link_is_unreadable(const Run *run, int host, const char *device)
     return text_equal(fact_about(run, host, FACT_PCIE_LINK, device), SETUP_UNREADABLE);
 }
 
-/* They are taken to share the host's load and its line rate evenly. The load is that of the first
- * round, which a host may have sat out; but a card that is in use has carried a message. */
-static void check_cards(const Case *it, int host, RemoteBytes load, Finding *finding)
+static void check_cards(const Case *it, int host, RemoteLoad load, Finding *finding)
 {
     Texts cards = cards_in_use(it, host);
-    double bytes = fmax(load.sent, load.received);
-    bytes = bytes > 0 ? bytes : mean_message_bytes(it);
     array_each (char *, card, cards) {
-        check_offloads(it, host, *card, finding);
-        check_link(it, host, *card, bytes / (double)cards.count,
-                   line_rate_of(it->run, host) / (double)cards.count, finding);
+        check_offloads(it, host, *card, load, finding);
+        check_link(it, host, *card, cards.count, load, finding);
     }
     texts_free(&cards);
 }
@@ -177,13 +157,12 @@ static bool lacks_peer_memory(const Run *run, int host)
     return carrier_of(run) == CARRIER_UCX && has_ucx_before(run, host, "1.14");
 }
 
-static void check_gpu(const Case *it, const Placement *place, RemoteBytes load, Finding *finding)
+static void check_gpu(const Case *it, const Placement *place, const HostUse *use, Finding *finding)
 {
     const Run *run = it->run;
     int host = place->host;
     if (gpu_is_on_pcie(place))
-        check_link(it, host, place->gpu, fmax(load.sent, load.received), line_rate_of(run, host),
-                   finding);
+        check_link(it, host, place->gpu, use->gpus.count, use->gpu_load, finding);
     if (!wants_gpu_direct(it))
         return;
     const char *domain = fact_about(run, host, FACT_IOMMU, place->gpu);
@@ -282,7 +261,7 @@ static const char *unread_of_gpu(const Case *it, const Placement *place)
     const Run *run = it->run;
     if (!fact_about(run, place->host, FACT_GPU_READ, place->gpu) ||
         (gpu_is_on_pcie(place) && link_is_unreadable(run, place->host, place->gpu)))
-        return "a GPU's PCIe link cannot be read";
+        return "a GPU's PCIe link was not read";
     bool hides_acs =
         text_equal(fact_about(run, place->host, FACT_ACS, place->gpu), SETUP_UNREADABLE);
     return hides_acs && wants_gpu_direct(it) ? "only root can read ACS on the GPUs' PCIe switches"
@@ -313,6 +292,15 @@ static bool uses_several_gpus(const Run *run)
     return false;
 }
 
+/* Where a root goes round hosts of different sizes, the run does not say. */
+static bool knows_loads(const Case *it)
+{
+    bool knows = it->run->work.by_pair;
+    array_each (const RankInfo, rank, it->run->rank_info)
+        knows |= rank->remote_swept_sends > 0 || rank->remote_send_bytes > 0;
+    return knows;
+}
+
 static Coverage coverage(const Case *it)
 {
     const Run *run = it->run;
@@ -327,6 +315,8 @@ static Coverage coverage(const Case *it)
         return checked_if(false, NO_COUNTERS);
     if (!run->complete) /* the facts are from before the first trial */
         return checked_if(false, "the run ended before its cards were known");
+    if (!knows_loads(it))
+        return checked_if(false, "what each host sent is not known");
     const char *unread = NULL;
     array_each (const RankInfo, rank, run->rank_info)
         if (!unread && sends_from_gpu(run, rank))
@@ -336,6 +326,30 @@ static Coverage coverage(const Case *it)
     return checked_if(!unread, unread);
 }
 
+static void add_load(RemoteLoad *sum, RemoteLoad own)
+{
+    *sum = (RemoteLoad){sum->sent + own.sent, sum->received + own.received,
+                        fmax(sum->time_ns, own.time_ns)};
+}
+
+static HostUse *find_uses(const Case *it, const RemoteLoad *loads)
+{
+    const Run *run = it->run;
+    HostUse *hosts = allocate(run->hosts.count, sizeof *hosts);
+    array_each (const RankInfo, rank, run->rank_info) {
+        HostUse *use = &hosts[rank->placement.host];
+        RemoteLoad own = loads[rank - run->rank_info.items];
+        add_load(&use->load, own);
+        if (sends_from_gpu(run, rank) && own.time_ns > 0) {
+            add_load(&use->gpu_load, own);
+            texts_intern(&use->gpus, rank->placement.gpu);
+        } else if (!is_on(run, "reuse-buffer")) {
+            use->buffer_bytes = fmax(use->buffer_bytes, own.received);
+        }
+    }
+    return hosts;
+}
+
 static void describe(const Case *it, const EventSet *blamed, Finding *finding)
 {
     (void)blamed;
@@ -343,25 +357,22 @@ static void describe(const Case *it, const EventSet *blamed, Finding *finding)
     PayloadPath path = payload_path(it->evidence);
     if ((path != PATH_TCP && path != PATH_FABRIC) || it->sizes->count == 0)
         return;
-    struct {
-        RemoteBytes load;
-        double buffer_bytes; /* the most that a rank receives into, in host memory */
-    } *hosts = allocate(run->hosts.count, sizeof *hosts);
-    array_each (const RankInfo, rank, run->rank_info) {
-        int host = rank->placement.host;
-        RemoteBytes own = remote_load(it, rank);
-        hosts[host].load.sent += own.sent;
-        hosts[host].load.received += own.received;
-        if (sends_from_gpu(run, rank))
-            check_gpu(it, &rank->placement, own, finding);
-        else if (!is_on(run, "reuse-buffer"))
-            hosts[host].buffer_bytes = fmax(hosts[host].buffer_bytes, own.received);
-    }
+    RemoteLoad *loads = remote_loads(it);
+    HostUse *hosts = find_uses(it, loads);
+    bool all_count = !knows_loads(it);
+    array_each (const RankInfo, rank, run->rank_info)
+        if (sends_from_gpu(run, rank) &&
+            (all_count || loads[rank - run->rank_info.items].time_ns > 0))
+            check_gpu(it, &rank->placement, &hosts[rank->placement.host], finding);
     for (int host = 0; host < (int)run->hosts.count; host++) {
-        check_cards(it, host, hosts[host].load, finding);
-        check_locked_memory(it, host, hosts[host].buffer_bytes, finding);
+        if (all_count || hosts[host].load.time_ns > 0) {
+            check_cards(it, host, hosts[host].load, finding);
+            check_locked_memory(it, host, hosts[host].buffer_bytes, finding);
+        }
+        texts_free(&hosts[host].gpus);
     }
     free(hosts);
+    free(loads);
     array_each (Fact, fact, finding->facts)
         integers_make_set(&fact->hosts);
     advise(finding);

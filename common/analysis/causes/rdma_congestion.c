@@ -28,7 +28,8 @@ static const char *const advice[FABRICS] = {
 /* On Ethernet flow control shows only in the interface's statistics, which a driver may lack. */
 static bool misses_pauses(const Case *it)
 {
-    return !all_ports_count(it, "rdma_waiting_ns") && payload_path(it->evidence) == PATH_FABRIC &&
+    return !evidence_has_on_all_hosts(it->evidence, "rdma_waiting_ns") &&
+           payload_path(it->evidence) == PATH_FABRIC &&
            fabric_of(it->evidence, 0) == FABRIC_ETHERNET;
 }
 

@@ -37,11 +37,15 @@ bool evidence_has(const Evidence *evidence, const char *column)
     return evidence->available[counter_named(column)];
 }
 
-bool evidence_has_wherever(const Evidence *evidence, const char *column, const char *companion)
+bool evidence_has_on_all_hosts(const Evidence *evidence, const char *column)
 {
-    int counter = counter_named(column), other = counter_named(companion);
-    for (size_t rank = 0; rank < evidence->run->rank_info.count; rank++)
-        if (evidence->ranks[rank].available[other] && !evidence->ranks[rank].available[counter])
-            return false;
-    return evidence->available[counter];
+    int counter = counter_named(column);
+    Integers hosts = {0};
+    for (int rank = 0; rank < (int)evidence->run->rank_info.count; rank++)
+        if (evidence->ranks[rank].available[counter])
+            array_push(hosts, run_host_of(evidence->run, rank));
+    integers_make_set(&hosts);
+    bool all = hosts.count == evidence->run->hosts.count;
+    array_free(hosts);
+    return all;
 }

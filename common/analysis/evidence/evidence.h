@@ -55,8 +55,6 @@ double evidence_on_host(const Evidence *evidence, ReadingSet set, int host, cons
 double evidence_total(const Evidence *evidence, ReadingSet set, const char *column);
 
 bool evidence_has(const Evidence *evidence, const char *column);
-
-/* Likewise, and no rank lacks it that has the `companion` column. */
-bool evidence_has_wherever(const Evidence *evidence, const char *column, const char *companion);
+bool evidence_has_on_all_hosts(const Evidence *evidence, const char *column);
 
 #endif

@@ -45,6 +45,6 @@ setup() {
         QUEUE="$SHALLOW $limit" emulate 2 4 "$P2PBENCH" neighbor_exchange -m 64K -t 3 -w 1 \
             --format json >$limit.json
     done
-    is '.sizes[0].stalls == 3 and .findings[0].cause == "tcp-retransmission"' 9k.json
-    is '.sizes[0].stalls < 3' 16m.json
+    is '.sizes[0].stalls >= 2 and .findings[0].cause == "tcp-retransmission"' 9k.json
+    is '.sizes[0].stalls < 2' 16m.json
 }

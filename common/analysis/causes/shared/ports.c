@@ -166,11 +166,6 @@ Judgement judge_ports(const Case *it, const Event *event, const PortSignal *sign
     return judged(applies && strongest == RULED_OUT && (!shown || full) ? UNKNOWN : strongest);
 }
 
-bool all_ports_count(const Case *it, const char *column)
-{
-    return evidence_has_wherever(it->evidence, column, "rdma_packets");
-}
-
 Coverage ports_coverage(const Case *it, const PortSignal *signals)
 {
     PayloadPath path = payload_path(it->evidence);
@@ -179,10 +174,11 @@ Coverage ports_coverage(const Case *it, const PortSignal *signals)
         if (is_full(it->run, signal))
             return checked_if(false, "a port's counter is full, and needs a reset");
         applies = true;
-        read |= signal->path == PATH_FABRIC ? all_ports_count(it, signal->column)
-                                            : evidence_has(it->evidence, signal->column);
+        read |= signal->path == PATH_FABRIC
+                    ? evidence_has_on_all_hosts(it->evidence, signal->column)
+                    : evidence_has(it->evidence, signal->column);
     }
-    return applies ? checked_if(read, "a port in use has no counters for it")
+    return applies ? checked_if(read, "a host's port has no counters for it")
                    : (Coverage){BESIDE_THE_POINT, NULL};
 }
 

@@ -26,9 +26,6 @@ typedef struct {
 
 Judgement judge_ports(const Case *it, const Event *event, const PortSignal *signals);
 
-/* Whether every host with an RDMA port in use has this counter. A virtual function may not. */
-bool all_ports_count(const Case *it, const char *column);
-
 Coverage ports_coverage(const Case *it, const PortSignal *signals);
 
 /* Describes the blamed events and, with `also_steady`, the hosts on which a signal was high over
