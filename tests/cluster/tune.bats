@@ -43,6 +43,7 @@ mends() {
     echo 'btl_tcp_max_send_size = 256' >site.conf
     echo 'btl_tcp_rdma_pipeline_frag_size = 1024' >>site.conf
     export OMPI_MCA_mca_base_param_files=$PWD/site.conf
+    export OMPI_MCA_mtl=^ofi # or a move to libfabric would mend it too
     mends '.set | keys | any(test("btl_tcp"))' "$NODES" 2 1 -- latency -m 1M -t 30
 }
 
