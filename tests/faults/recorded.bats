@@ -55,6 +55,11 @@ decided_by() {
     finding host-setup '.time_share == null and .facts[0].subject == "eth0"'
 }
 
+@test "a small send that waits for its receiver to enter MPI is that rank's delay" {
+    open_run "$RECORDED/late_receiver"
+    is '[.findings[] | select(.stalls > 0) | [.cause, .ranks, .stalls]] == [["late-sender", [2], 4]]'
+}
+
 @test "reordering is told from loss" {
     recorded reordering node1
     decided_by tcp-reordering resent_needlessly '.observed > 0.005 and .observed < 0.02'

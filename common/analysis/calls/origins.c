@@ -1,9 +1,10 @@
 #include "analysis/calls/origins.h"
 
 #include "analysis/summary/criteria.h"
+#include "base/clock.h"
 #include "base/units.h"
 
-/* No library makes a send of up to this size wait for its receiver, unless it is synchronous. */
+/* No library makes a send of up to this size wait for its receive, unless it is synchronous. */
 #define EAGER_BYTES KIB
 
 /* A wait depended on a rank's return to MPI if it ended within this share of its time after it. */
@@ -11,29 +12,6 @@
 
 /* Clocks that disagree could lead the search in a circle. */
 enum { LONGEST_CHAIN = 1000 };
-
-Wait wait_of(const Links *links, const Call *call)
-{
-    const Call *end = call_after(links->calls, call);
-    bool receives = false;
-    for (const Call *row = call; row < end; row++)
-        receives |= row->receives;
-    Wait wait = {NULL, NULL, call->start_ns};
-    for (const Call *row = call; row < end; row++) {
-        if (row->sends && receives && row->bytes <= EAGER_BYTES)
-            continue;
-        const Call *partner = partner_of(links, row);
-        if (partner && row->sends && partner->posted_ns > row->end_ns)
-            partner = NULL; /* the send did not wait for it */
-        if (!wait.row ||
-            (partner && (!wait.partner || partner->posted_ns > wait.partner->posted_ns)))
-            wait = (Wait){row, partner, call->start_ns};
-    }
-    wait.row = wait.row ? wait.row : call;
-    if (wait.partner)
-        wait.ready_ns = MIN_OF(MAX_OF(wait.partner->posted_ns, call->start_ns), wait.row->end_ns);
-    return wait;
-}
 
 /* The thread's first row that ends after this time, or the row after its last. */
 static const Call *first_ending_after(const Calls *calls, const Call *thread, int64_t time_ns)
@@ -95,6 +73,39 @@ static Origin flight_within(const Links *links, Wait wait, int64_t from_ns, int6
         origin.outside_ns = activity.longest_gap_ns;
     }
     return origin;
+}
+
+/* Open MPI's shared memory ends even a small send only once the receiver has entered MPI. That
+ * shows where the receiver was away throughout, and the call returned just as it came back. */
+static bool may_have_waited(const Links *links, const Call *call, const Call *send)
+{
+    Wait wait = {send, partner_of(links, send), call->start_ns};
+    return send->bytes > EAGER_BYTES ||
+           (send->end_ns - call->start_ns > MILLISECOND &&
+            flight_within(links, wait, call->start_ns, send->end_ns).comeback);
+}
+
+Wait wait_of(const Links *links, const Call *call)
+{
+    const Call *end = call_after(links->calls, call);
+    bool receives = false;
+    for (const Call *row = call; row < end; row++)
+        receives |= row->receives;
+    Wait wait = {NULL, NULL, call->start_ns};
+    for (const Call *row = call; row < end; row++) {
+        if (row->sends && receives && !may_have_waited(links, call, row))
+            continue;
+        const Call *partner = partner_of(links, row);
+        if (partner && row->sends && partner->posted_ns > row->end_ns)
+            partner = NULL; /* the send did not wait for it */
+        if (!wait.row ||
+            (partner && (!wait.partner || partner->posted_ns > wait.partner->posted_ns)))
+            wait = (Wait){row, partner, call->start_ns};
+    }
+    wait.row = wait.row ? wait.row : call;
+    if (wait.partner)
+        wait.ready_ns = MIN_OF(MAX_OF(wait.partner->posted_ns, call->start_ns), wait.row->end_ns);
+    return wait;
 }
 
 Origin origin_of_flight(const Links *links, Wait wait)
